@@ -1,0 +1,7 @@
+//! Hubport's engine: what the owner wants, what is true, and the work that joins the two.
+
+mod preferences;
+mod snapshot;
+
+pub use preferences::{HttpSettings, Pause, Preferences};
+pub use snapshot::{Cause, HttpStatus, ShareState, ShareStatus, SignIn, Snapshot, Wrapper};
