@@ -1,5 +1,7 @@
 //! EML, and what it has in common with Outlook's mail files.
 
+use std::borrow::Cow;
+
 use mail_parser::{Address, Message, MessageParser, MessagePart, MimeHeaders, PartType};
 
 use super::html;
@@ -56,8 +58,12 @@ pub(super) fn has_sender(bytes: &[u8]) -> bool {
 }
 
 pub(super) fn read(bytes: &[u8], out: &mut Markdown) -> Result<()> {
-    let source = without_bom(bytes).trim_ascii_start();
-    let message = MessageParser::new().parse(source).ok_or_else(|| not_of_format(Format::Eml))?;
+    let mut source = Cow::from(without_bom(bytes).trim_ascii_start());
+    // The parser does not know the line ends of the classic Mac OS.
+    if !source.contains(&b'\n') {
+        source = source.iter().map(|byte| if *byte == b'\r' { b'\n' } else { *byte }).collect();
+    }
+    let message = MessageParser::new().parse(&*source).ok_or_else(|| not_of_format(Format::Eml))?;
     if message.headers().iter().all(|header| header.name.is_other()) {
         return Err(not_of_format(Format::Eml));
     }

@@ -6,6 +6,7 @@ use std::io::Cursor;
 use calamine::{
     Data, ExcelDateTime, Reader, SheetType, Xls, XlsError, Xlsb, Xlsx, open_workbook_from_rs,
 };
+use office_oxide::xls::XlsDocument;
 
 use super::xml::{Node, Package, attribute};
 use crate::DocumentError;
@@ -54,11 +55,24 @@ pub(super) fn read_xls(bytes: &[u8], out: &mut Markdown) -> Result<()> {
             XlsError::Password => DocumentError::PasswordProtected,
             error => DocumentError::damaged(error),
         })?;
+    // calamine tells dates from durations, but has neither number formats nor comments for XLS.
+    let details = XlsDocument::from_reader(Cursor::new(bytes)).ok();
     for name in worksheet_names(&workbook) {
         let range = workbook.worksheet_range(&name).map_err(DocumentError::damaged)?;
+        let details = details.iter().flat_map(|file| &file.sheets).find(|sheet| sheet.name == name);
+        let (top, left) = range.start().unwrap_or_default();
         let mut sheet = Sheet::start(&name, out);
         for (row, column, value) in range.used_cells() {
-            sheet.cell((row as u32, column as u32), value, NumberStyle::default())?;
+            let (row, column) = (top as usize + row, left as usize + column);
+            let style = details
+                .filter(|_| matches!(value, Data::Float(_) | Data::Int(_)))
+                .and_then(|details| details.display_text(row, column))
+                .map(|shown| NumberStyle::of(&shown.replace(|c: char| c.is_ascii_digit(), "0")));
+            sheet.cell((row as u32, column as u32), value, style.unwrap_or_default())?;
+        }
+        out.end_table();
+        for comment in details.iter().flat_map(|details| &details.comments) {
+            out.paragraph(&format!("Comment: {}", comment.text));
         }
     }
     Ok(())
@@ -134,6 +148,7 @@ impl<'a> Sheet<'a> {
             Data::Empty => return Ok(()),
             Data::String(text) => self.out.text(text),
             Data::Float(number) => style.write(*number, &mut self.buffer),
+            Data::Int(number) => style.write(*number as f64, &mut self.buffer),
             Data::DateTime(time) => self.buffer = describe_time(time),
             Data::DateTimeIso(iso) => self.buffer = trim_time(iso),
             Data::Bool(value) => self.out.text(if *value { "TRUE" } else { "FALSE" }),
