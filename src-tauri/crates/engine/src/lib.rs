@@ -1,5 +1,6 @@
 //! Hubport's engine: what the owner wants, what is true, and the work that joins the two.
 
+pub mod menu;
 mod preferences;
 mod snapshot;
 
