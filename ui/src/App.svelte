@@ -1,0 +1,71 @@
+<script lang="ts">
+  import Activity from "./activity/Activity.svelte";
+  import { request } from "./api";
+  import { app } from "./app.svelte";
+  import Feedback from "./components/Feedback.svelte";
+  import Check from "./settings/Check.svelte";
+  import Settings from "./settings/Settings.svelte";
+  import FolderOffer from "./shares/FolderOffer.svelte";
+  import Share from "./shares/Share.svelte";
+  import Shares from "./shares/Shares.svelte";
+  import { findShare } from "./shares/shares.svelte";
+  import Sidebar from "./Sidebar.svelte";
+  import Welcome from "./welcome/Welcome.svelte";
+
+  const { preferences, shares, settings_problem } = app.snapshot;
+  const startedEmpty = !preferences.first_run_done && shares.length === 0 && !settings_problem;
+  const isFirstRun = $derived(startedEmpty && !app.snapshot.preferences.first_run_done);
+  const share = $derived(app.route.page === "share" ? findShare(app.route.name) : undefined);
+
+  $effect(() => {
+    document.documentElement.lang = app.view.language;
+  });
+
+  function onkeydown(event: KeyboardEvent) {
+    if ((event.ctrlKey || event.metaKey) && event.key === "w") void request("close_window");
+  }
+
+  /** A browser's "Back" and "Reload" mean nothing here; copy and paste do. */
+  function oncontextmenu(event: MouseEvent) {
+    if (!(event.target instanceof HTMLInputElement) && !getSelection()?.toString()) event.preventDefault();
+  }
+</script>
+
+<svelte:window {onkeydown} {oncontextmenu} />
+
+{#if isFirstRun}
+  <Welcome />
+{:else}
+  <div>
+    <Sidebar />
+    {#key app.route}
+      <main>
+        {#if share}
+          <Share {share} />
+        {:else if app.route.page === "activity"}
+          <Activity />
+        {:else if app.route.page === "settings"}
+          <Settings />
+        {:else if app.route.page === "check"}
+          <Check />
+        {:else}
+          <Shares />
+        {/if}
+      </main>
+    {/key}
+  </div>
+{/if}
+<FolderOffer />
+<Feedback />
+
+<style>
+  div {
+    display: grid;
+    grid-template: 100vh / 224px 1fr;
+  }
+
+  main {
+    position: relative;
+    overflow-y: auto;
+  }
+</style>

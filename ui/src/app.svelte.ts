@@ -1,0 +1,37 @@
+// The window's only state: the latest view from Rust, and where the owner is in it.
+import { request } from "./api";
+import type { View } from "./bindings";
+
+export type Route =
+  | { page: "shares" | "activity" | "settings" | "check" }
+  | { page: "share"; name: string };
+
+let view = $state.raw<View>();
+let route = $state.raw<Route>({ page: "shares" });
+let asked = 0;
+let shown = 0;
+
+export const app = {
+  get view(): View {
+    if (!view) throw new Error("The view is read before it has arrived.");
+    return view;
+  },
+  get snapshot() {
+    return this.view.snapshot;
+  },
+  get route() {
+    return route;
+  },
+};
+
+export function go(to: Route): void {
+  route = to;
+}
+
+export async function refresh(): Promise<void> {
+  const turn = ++asked;
+  const answer = await request("view");
+  if (turn < shown) return;
+  shown = turn;
+  view = answer;
+}

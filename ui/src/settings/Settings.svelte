@@ -1,0 +1,98 @@
+<script lang="ts">
+  import { request } from "../api";
+  import { app } from "../app.svelte";
+  import Action from "../components/Action.svelte";
+  import Dialog from "../components/Dialog.svelte";
+  import Field from "../components/Field.svelte";
+  import Form from "../components/Form.svelte";
+  import Line from "../components/Line.svelte";
+  import Page from "../components/Page.svelte";
+  import Section from "../components/Section.svelte";
+  import { ask, attempt } from "../feedback.svelte";
+  import { t } from "../i18n";
+  import Autostart from "./Autostart.svelte";
+  import HttpDialog from "./HttpDialog.svelte";
+  import SignInDialog from "./SignInDialog.svelte";
+
+  const { sign_in, wrapper, proxy, http, preferences } = $derived(app.snapshot);
+  let dialog = $state<"sign-in" | "proxy" | "http">();
+  let typedProxy = $state("");
+  const close = () => (dialog = undefined);
+
+  const account = $derived.by(() => {
+    if (sign_in.state !== "signed-in") return t(`account.${sign_in.state}`);
+    return sign_in.from_environment ? t("account.from-environment", sign_in) : sign_in.url;
+  });
+
+  function signOut() {
+    ask({ title: t("sign-out.question"), text: t("sign-out.text"), action: t("sign-out.action"), run: () => request("sign_out") });
+  }
+
+  function editProxy() {
+    typedProxy = proxy ?? "";
+    dialog = "proxy";
+  }
+
+  function setLanguage(language: string) {
+    void attempt(() => request("set_language", { language: language || null }));
+  }
+</script>
+
+<Page title={t("settings.title")}>
+  <Section title="AI Hub">
+    <div class="card divided">
+      <Line title={t("account.title")} text={account}>
+        {#if sign_in.state === "signed-in" && !sign_in.from_environment}
+          <Action label={t("sign-out.action")} look="quiet compact" run={signOut} />
+          <Action label={t("account.change")} look="compact" run={() => (dialog = "sign-in")} />
+        {:else if sign_in.state !== "signed-in"}
+          <Action label={t("fix.sign-in")} look="primary compact" run={() => (dialog = "sign-in")} />
+        {/if}
+      </Line>
+      <Line title={t("settings.wrapper")} text={wrapper.found ?? t("settings.wrapper-missing")}>
+        {#if wrapper.chosen !== null}
+          <Action label={t("settings.wrapper-forget")} look="quiet compact" run={() => request("forget_wrapper")} />
+        {:else if wrapper.found === null}
+          <Action label={t("fix.wrapper-docs")} icon="external" look="quiet compact" run={() => request("open_wrapper_docs")} />
+        {/if}
+        <Action label={t("fix.choose-wrapper")} look="compact" run={() => request("choose_wrapper")} />
+      </Line>
+    </div>
+  </Section>
+
+  <Section title={t("settings.general")}>
+    <div class="card divided">
+      <Autostart />
+      <Line title={t("settings.language")}>
+        <select aria-label={t("settings.language")} value={preferences.language ?? ""} onchange={({ currentTarget }) => setLanguage(currentTarget.value)}>
+          <option value="">{t("settings.language-system")}</option>
+          <option value="de" lang="de">Deutsch</option>
+          <option value="en" lang="en">English</option>
+        </select>
+      </Line>
+    </div>
+  </Section>
+
+  <Section title={t("settings.network")} lead={t("settings.network-lead")}>
+    <div class="card divided">
+      <Line title={t("proxy.title")} text={proxy ?? t("proxy.system")}>
+        <Action label={t("proxy.edit")} look="compact" run={editProxy} />
+      </Line>
+      <Line title={t("http.title")} text={http.problem ?? t(http.listening ? "http.listening" : "http.idle", http.settings)}>
+        <Action label={t("http.edit")} look="compact" run={() => (dialog = "http")} />
+      </Line>
+    </div>
+  </Section>
+</Page>
+
+{#if dialog === "sign-in"}
+  <SignInDialog onclose={close} />
+{:else if dialog === "http"}
+  <HttpDialog onclose={close} />
+{:else if dialog === "proxy"}
+  <Dialog title={t("proxy.title")} onclose={close}>
+    <Form action={t("common.save")} submit={() => request("set_proxy", { url: typedProxy.trim() || null }).then(close)} cancel={close}>
+      <Field label={t("proxy.address")} hint={t("proxy.hint")} placeholder={t("proxy.example")} bind:value={typedProxy} />
+    </Form>
+  </Dialog>
+{/if}

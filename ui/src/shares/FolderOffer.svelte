@@ -1,0 +1,85 @@
+<!-- Takes dropped folders, and asks before any folder, dropped or picked, is shared. -->
+<script lang="ts">
+  import { listen } from "@tauri-apps/api/event";
+  import { request } from "../api";
+  import { app, go } from "../app.svelte";
+  import type { Candidate } from "../bindings";
+  import Dialog from "../components/Dialog.svelte";
+  import Empty from "../components/Empty.svelte";
+  import Field from "../components/Field.svelte";
+  import Form from "../components/Form.svelte";
+  import Line from "../components/Line.svelte";
+  import Notice from "../components/Notice.svelte";
+  import { attempt } from "../feedback.svelte";
+  import { t } from "../i18n";
+  import { edit, findShare, nextOffer, offer, offers, type Purpose } from "./shares.svelte";
+
+  let dragging = $state(false);
+  const dropPurpose: Purpose = $derived(
+    app.route.page === "share" && findShare(app.route.name) ? { as: "volume", share: app.route.name } : { as: "share" },
+  );
+
+  type Drag = { paths: string[] };
+  void listen<Drag>("tauri://drag-enter", ({ payload }) => (dragging = payload.paths.length > 0));
+  void listen("tauri://drag-leave", () => (dragging = false));
+  void listen<Drag>("tauri://drag-drop", ({ payload }) => {
+    dragging = false;
+    void attempt(() => offer(payload.paths, dropPurpose));
+  });
+
+  function mayChange(purpose: Purpose): boolean {
+    return purpose.as === "primary" && findShare(purpose.share)?.config.permission === "full";
+  }
+
+  async function accept({ path, name: typed }: Candidate, purpose: Purpose) {
+    const name = typed.trim();
+    if (purpose.as === "share") {
+      await request("share_folder", { share: name, path });
+      go({ page: "shares" });
+    } else if (purpose.as === "volume") {
+      await edit(purpose.share, ({ volumes }) => ({ volumes: [...volumes, { name, path, read_only: true }] }));
+    } else {
+      await edit(purpose.share, () => ({ path }));
+    }
+    await nextOffer();
+  }
+</script>
+
+{#if dragging}
+  <div class="drop">
+    <Empty icon="folder" title={t(`offer.drop-${dropPurpose.as}`, dropPurpose)} text={t("offer.drop-text")} />
+  </div>
+{/if}
+
+{#each offers.slice(0, 1) as first (first)}
+  {#if first.candidate}
+    {const { candidate, purpose } = $derived(first)}
+    <Dialog title={t(`offer.${purpose.as}`)} onclose={nextOffer}>
+      <Form
+        action={t(candidate.is_broad ? "offer.accept-broad" : "offer.accept")}
+        look={candidate.is_broad ? "danger" : "primary"}
+        submit={() => accept(candidate, purpose)}
+        cancel={nextOffer}
+      >
+        <Line icon="folder" tone="accent" title={candidate.path} text={t(mayChange(purpose) ? "offer.full" : "offer.read-only")} />
+        {#if candidate.is_broad}
+          <Notice title={t("offer.broad")} text={t("offer.broad-text")} />
+        {/if}
+        {#if purpose.as !== "primary"}
+          <Field label={t("offer.name")} hint={t(`offer.name-${purpose.as}`)} bind:value={candidate.name} />
+        {/if}
+      </Form>
+    </Dialog>
+  {/if}
+{/each}
+
+<style>
+  .drop {
+    position: fixed;
+    inset: 0;
+    display: grid;
+    place-content: center;
+    background: var(--page);
+    opacity: 0.96;
+  }
+</style>

@@ -1,0 +1,71 @@
+<script lang="ts">
+  import { request } from "../api";
+  import { go } from "../app.svelte";
+  import type { ShareStatus, Volume } from "../bindings";
+  import Action from "../components/Action.svelte";
+  import Line from "../components/Line.svelte";
+  import Section from "../components/Section.svelte";
+  import Switch from "../components/Switch.svelte";
+  import { ask } from "../feedback.svelte";
+  import { t } from "../i18n";
+  import Preview from "./Preview.svelte";
+  import { edit, pickFolder } from "./shares.svelte";
+
+  let { share }: { share: ShareStatus } = $props();
+  const { name, config } = $derived(share);
+
+  function look(volume: string | null) {
+    const root = share.activity.roots.find((root) => root.volume === volume);
+    return root && root.state !== "ready" ? { icon: "warning", tone: "warn" } : { icon: "folder", tone: "accent" };
+  }
+
+  function setWritable(volume: Volume, writable: boolean) {
+    return edit(name, ({ volumes }) => ({
+      volumes: volumes.map((it) => (it.name === volume.name ? { ...it, read_only: !writable } : it)),
+    }));
+  }
+
+  function drop(volume: Volume) {
+    return edit(name, ({ volumes }) => ({ volumes: volumes.filter((it) => it.name !== volume.name) }));
+  }
+
+  function remove() {
+    const target = { share: name };
+    ask({
+      title: t("remove.question", target),
+      text: t("remove.text"),
+      action: t("remove.action"),
+      run: () => request("remove_share", target).then(() => go({ page: "shares" })),
+    });
+  }
+</script>
+
+<Section title={t("folders.heading")} lead={t("folders.lead")}>
+  <div class="card divided">
+    {#if config.path !== null}
+      <Line {...look(null)} title={t("folders.primary")} text={config.path}>
+        <Action label={t("folders.change")} look="compact" run={() => pickFolder({ as: "primary", share: name })} />
+      </Line>
+    {/if}
+    {#each config.volumes as volume, index (index)}
+      <Line {...look(volume.name)} title={volume.name} text={volume.path}>
+        {#if config.permission === "full"}
+          <span class="muted small" aria-hidden="true">{t("folders.writable")}</span>
+          <Switch label={t("folders.writable-named", volume)} on={!volume.read_only} set={(on) => setWritable(volume, on)} />
+        {/if}
+        <Action label={t("common.remove-named", volume)} icon="close" look="quiet square" run={() => drop(volume)} />
+      </Line>
+    {/each}
+  </div>
+  <div>
+    <Action label={t("folders.add")} icon="plus" look="compact" run={() => pickFolder({ as: "volume", share: name })} />
+  </div>
+</Section>
+
+<Preview {share} />
+
+<div class="card divided">
+  <Line title={t("remove.action")} text={t("remove.hint")}>
+    <Action label={t("remove.button")} icon="bin" look="compact" run={remove} />
+  </Line>
+</div>

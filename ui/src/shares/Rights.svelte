@@ -1,0 +1,123 @@
+<script lang="ts">
+  import { request } from "../api";
+  import { app } from "../app.svelte";
+  import type { Permission, ShareStatus } from "../bindings";
+  import Section from "../components/Section.svelte";
+  import { attempt } from "../feedback.svelte";
+  import { isKey, t } from "../i18n";
+  import { edit, inTurn } from "./shares.svelte";
+
+  let { share }: { share: ShareStatus } = $props();
+  const permissions: Permission[] = ["read-only", "full"];
+
+  // A click moves a control at once; the saved state then has the last word.
+  let permission = $derived(share.config.permission);
+  let ticked = $derived(saved());
+
+  function saved(): string[] {
+    return app.view.allowed_tools[share.name] ?? [];
+  }
+
+  async function save(work: () => Promise<unknown>) {
+    await attempt(work);
+    permission = share.config.permission;
+    ticked = saved();
+  }
+
+  function setPermission(permission: Permission) {
+    return save(() => edit(share.name, () => ({ permission })));
+  }
+
+  function allow(tool: string, allowed: boolean) {
+    return save(() => inTurn(() => request("allow_tool", { share: share.name, tool, allowed })));
+  }
+
+  function label(tool: string): string {
+    const key = `tool.${tool}`;
+    return isKey(key) ? t(key) : tool;
+  }
+</script>
+
+<Section title={t("rights.heading")}>
+  <div class="pair" role="radiogroup" aria-label={t("rights.heading")}>
+    {#each permissions as value (value)}
+      <label class="choice card">
+        <input type="radio" name="permission" {value} bind:group={permission} onchange={() => setPermission(value)} />
+        <span>
+          <strong>{t(`permission.${value}`)}</strong>
+          <span class="muted small">{t(`permission.${value}-text`)}</span>
+        </span>
+      </label>
+    {/each}
+  </div>
+</Section>
+
+<Section title={t("rights.tools")} lead={t("rights.tools-lead")}>
+  <div class="pair">
+    {#each permissions as needs (needs)}
+      {const locked = $derived(needs === "full" && permission !== "full")}
+      <div class="tools card" role="group" aria-labelledby="tools-{needs}">
+        <h3 id="tools-{needs}" class="muted small">{t(locked ? "rights.locked" : `rights.${needs}`)}</h3>
+        {#each app.view.tools.filter((tool) => tool.needs === needs) as { name } (name)}
+          <label class={["row", { muted: locked }]}>
+            {#if locked}
+              <input type="checkbox" disabled />
+            {:else}
+              <input type="checkbox" value={name} bind:group={ticked} onchange={({ currentTarget }) => allow(name, currentTarget.checked)} />
+            {/if}
+            <span class="grow">{label(name)}</span>
+            <code class="muted">{name}</code>
+          </label>
+        {/each}
+      </div>
+    {/each}
+  </div>
+</Section>
+
+<style>
+  .pair {
+    display: grid;
+    grid-template-columns: repeat(auto-fit, minmax(300px, 1fr));
+    gap: 12px;
+  }
+
+  .choice {
+    display: flex;
+    gap: 10px;
+    padding: 13px 14px;
+    cursor: pointer;
+  }
+
+  .choice:has(:checked) {
+    border-color: var(--accent);
+    background: var(--accent-wash);
+  }
+
+  .choice input {
+    margin-top: 2px;
+  }
+
+  .choice > span {
+    display: grid;
+    align-content: start;
+  }
+
+  .tools {
+    padding: 12px 14px 8px;
+  }
+
+  .tools h3 {
+    margin-bottom: 4px;
+    font-weight: 500;
+  }
+
+  .tools label {
+    gap: 10px;
+    padding: 6px 0;
+  }
+
+  code {
+    flex: none;
+    font-size: 11px;
+  }
+</style>

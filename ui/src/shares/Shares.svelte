@@ -1,0 +1,30 @@
+<script lang="ts">
+  import { app } from "../app.svelte";
+  import Action from "../components/Action.svelte";
+  import Empty from "../components/Empty.svelte";
+  import Page from "../components/Page.svelte";
+  import { t } from "../i18n";
+  import Fix from "../settings/Fix.svelte";
+  import { commonTroubles } from "../settings/troubles";
+  import ShareCard from "./ShareCard.svelte";
+  import { pickFolder } from "./shares.svelte";
+
+  const { shares, settings_problem } = $derived(app.snapshot);
+</script>
+
+{#snippet add()}
+  <Action label={t("shares.add")} icon="plus" look="primary" run={() => pickFolder({ as: "share" })} />
+{/snippet}
+
+<Page title={t("shares.title")} lead={t("shares.lead")} tools={shares.length > 0 ? add : undefined}>
+  {#each commonTroubles(app.snapshot) as trouble (trouble.code)}
+    <Fix {trouble} />
+  {/each}
+  {#each shares as share (share.name)}
+    <ShareCard {share} />
+  {:else}
+    {#if settings_problem === null}
+      <Empty icon="folder" title={t("status.no-shares")} text={t("shares.empty")}>{@render add()}</Empty>
+    {/if}
+  {/each}
+</Page>
