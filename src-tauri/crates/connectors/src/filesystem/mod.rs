@@ -1,0 +1,173 @@
+//! The filesystem connector: a primary folder and volumes, served as one tree.
+
+mod address;
+mod content;
+mod index;
+mod mount;
+mod reading;
+pub mod resources;
+mod scope;
+mod tools;
+mod tracking;
+mod watch;
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+
+use parking_lot::RwLock;
+use tokio::sync::{broadcast, watch as channel};
+use tokio_util::sync::CancellationToken;
+
+pub use index::remove_indexes;
+use mount::Mount;
+pub use tools::TOOLS;
+pub use watch::Event;
+
+use crate::config::{ConfigError, FilesystemConfig};
+use crate::confine::{Rules, absolute};
+use crate::error::Error;
+use crate::host::Host;
+use crate::status::{RootStatus, ShareActivity};
+use crate::tool::{Tool, ToolInfo};
+
+/// How long the first calls wait to learn where all roots really are.
+const SETTLING: Duration = Duration::from_secs(2);
+const EVENT_BACKLOG: usize = 1024;
+
+pub struct Filesystem {
+    share: Arc<Share>,
+    /// The primary folder first, if there is one.
+    mounts: Vec<Arc<Mount>>,
+    tracker: Option<tracking::Tracker>,
+}
+
+/// What the roots of one share have in common.
+struct Share {
+    name: String,
+    config: FilesystemConfig,
+    host: Host,
+    private: Vec<PathBuf>,
+    rules: RwLock<Arc<Rules>>,
+    events: broadcast::Sender<Event>,
+    activity: channel::Sender<ShareActivity>,
+    /// Cancelled once the rules know the real paths, which they need where roots overlap.
+    settled: CancellationToken,
+    retired: CancellationToken,
+}
+
+pub fn filesystem_tools() -> Vec<ToolInfo> {
+    TOOLS.iter().map(|tool| ToolInfo { name: tool.name, needs: tool.needs() }).collect()
+}
+
+impl Filesystem {
+    /// Returns at once; the folders are looked at in the background.
+    pub fn start(
+        config: &FilesystemConfig,
+        name: &str,
+        host: &Host,
+        activity: channel::Sender<ShareActivity>,
+    ) -> Result<Arc<Filesystem>, ConfigError> {
+        let share = Arc::new(Share {
+            name: name.to_owned(),
+            config: config.clone(),
+            host: host.clone(),
+            private: host.private(),
+            rules: RwLock::new(Arc::new(config.rules()?)),
+            events: broadcast::Sender::new(EVENT_BACKLOG),
+            activity,
+            settled: CancellationToken::new(),
+            retired: CancellationToken::new(),
+        });
+        share.change_rules(|rules| {
+            share.private().for_each(|path| rules.keep_private(absolute::key(path)))
+        });
+        let mounts = config
+            .roots()
+            .enumerate()
+            .map(|(number, root)| Mount::new(number, root, share.clone()))
+            .collect();
+        let tracker =
+            config.change_tracking_file.as_deref().map(|file| tracking::Tracker::new(file, host));
+        let connector = Arc::new(Filesystem { share, mounts, tracker });
+        tokio::spawn(connector.clone().settle());
+        Ok(connector)
+    }
+
+    /// Ends all background work.
+    pub fn retire(&self) {
+        self.share.retired.cancel();
+        self.mounts.iter().for_each(|mount| mount.retire());
+    }
+
+    pub fn is_current(&self, config: &FilesystemConfig) -> bool {
+        self.share.config == *config && self.share.private == self.share.host.private()
+    }
+
+    pub fn allows(&self, tool: &Tool<Filesystem>) -> Result<(), Error> {
+        let config = &self.share.config;
+        let why = if tool.needs() > config.permission {
+            "the share is read-only"
+        } else if config
+            .tools
+            .as_ref()
+            .is_some_and(|allowed| allowed.iter().all(|name| name != tool.name))
+        {
+            "it is not in the allowlist of tools"
+        } else if tool.name == tools::LIST_CHANGES.name && self.tracker.is_none() {
+            "it needs --change-tracking-file"
+        } else {
+            return Ok(());
+        };
+        Err(Error::ToolNotAllowed(tool.name, why))
+    }
+
+    pub fn root_states(&self) -> Vec<RootStatus> {
+        self.mounts.iter().map(|mount| mount.status()).collect()
+    }
+
+    pub fn start_indexing(self: &Arc<Self>) {
+        if self.allows(&tools::SEARCH_FILES).is_ok() {
+            tokio::spawn(index::start_all(self.clone()));
+        } else {
+            remove_indexes(&self.share.host, &self.share.name);
+        }
+    }
+
+    async fn settle(self: Arc<Self>) {
+        let share = self.share.clone();
+        let private = tokio::task::spawn_blocking(move || {
+            for key in share.private().map(|path| absolute::key(&absolute::real(path))) {
+                share.change_rules(|rules| rules.keep_private(key));
+            }
+        });
+        let probes = futures::future::join_all(self.mounts.iter().map(|mount| mount.first_probe()));
+        let _ = tokio::time::timeout(SETTLING, futures::future::join(private, probes)).await;
+        self.share.settled.cancel();
+        tracking::begin(&self).await;
+    }
+}
+
+impl Share {
+    fn private(&self) -> impl Iterator<Item = &PathBuf> {
+        self.private.iter().chain(&self.config.change_tracking_file)
+    }
+
+    fn rules(&self) -> Arc<Rules> {
+        self.rules.read().clone()
+    }
+
+    fn change_rules(&self, change: impl FnOnce(&mut Rules)) {
+        change(Arc::make_mut(&mut self.rules.write()));
+    }
+
+    fn publish(&self, change: impl FnOnce(&mut ShareActivity)) {
+        self.activity.send_if_modified(|activity| {
+            let before = activity.clone();
+            if !self.retired.is_cancelled() {
+                change(activity);
+            }
+            *activity != before
+        });
+    }
+}

@@ -1,0 +1,84 @@
+//! What all connectors of one process share.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use hubport_documents::Pool;
+use parking_lot::Mutex;
+
+use crate::journal::Journal;
+
+pub struct Places {
+    /// For the activity log and the recovery copies.
+    pub data: PathBuf,
+    /// For search indexes.
+    pub cache: PathBuf,
+    /// Further folders and programs that no share may reach.
+    pub private: Vec<PathBuf>,
+    /// The `hubport` program, which is also the document worker.
+    pub program: PathBuf,
+}
+
+#[derive(Clone)]
+pub struct Host(Arc<Shared>);
+
+struct Shared {
+    journal: Journal,
+    documents: Pool,
+    data: PathBuf,
+    cache: PathBuf,
+    private: Mutex<Vec<PathBuf>>,
+}
+
+impl Host {
+    /// Does not touch the disk.
+    pub fn new(Places { data, cache, private, program }: Places) -> Host {
+        let private =
+            Mutex::new([vec![data.clone(), cache.clone(), program.clone()], private].concat());
+        Host(Arc::new(Shared {
+            journal: Journal::new(&data),
+            documents: Pool::new(program),
+            data,
+            cache,
+            private,
+        }))
+    }
+
+    pub fn journal(&self) -> &Journal {
+        &self.0.journal
+    }
+
+    /// Puts one more place out of reach of the gates that are opened from now on.
+    pub fn protect(&self, path: PathBuf) {
+        let mut private = self.0.private.lock();
+        if !private.contains(&path) {
+            private.push(path);
+        }
+    }
+
+    /// Settles the changes that a crash cut off. Waits two seconds at most, and goes on by itself.
+    pub fn recover(&self) {
+        self.0.journal.recover();
+    }
+
+    /// Flushes the log. A stalled drive may still hold threads, so do not wait for the runtime.
+    pub fn shutdown(&self) {
+        self.0.journal.shutdown();
+    }
+
+    pub(crate) fn documents(&self) -> &Pool {
+        &self.0.documents
+    }
+
+    pub(crate) fn data(&self) -> &Path {
+        &self.0.data
+    }
+
+    pub(crate) fn cache(&self) -> &Path {
+        &self.0.cache
+    }
+
+    pub(crate) fn private(&self) -> Vec<PathBuf> {
+        self.0.private.lock().clone()
+    }
+}

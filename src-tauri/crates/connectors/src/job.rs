@@ -1,0 +1,27 @@
+//! What blocking work and the task that waits for it tell each other.
+
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+
+use crate::error::Error;
+
+#[derive(Debug, Default)]
+pub struct Job {
+    stopped: AtomicBool,
+    beats: AtomicU64,
+}
+
+impl Job {
+    /// Shows that the drive still answers, and fails once the work is no longer wanted.
+    pub fn tick(&self) -> Result<(), Error> {
+        self.beats.fetch_add(1, Relaxed);
+        if self.stopped.load(Relaxed) { Err(Error::Cancelled) } else { Ok(()) }
+    }
+
+    pub fn beats(&self) -> u64 {
+        self.beats.load(Relaxed)
+    }
+
+    pub fn stop(&self) {
+        self.stopped.store(true, Relaxed);
+    }
+}

@@ -1,0 +1,271 @@
+//! Who asked for what, and how it ended.
+
+use std::time::Duration;
+
+use jiff::Timestamp;
+use parking_lot::Mutex;
+use rusqlite::{Connection, Row, params};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+use super::{Journal, JournalError, in_transaction};
+use crate::confine::name::composed;
+use crate::time;
+
+const KEPT_NANOSECONDS: i64 = 365 * 86_400 * 1_000_000_000;
+const MAX_ENTRIES: i64 = 2_000_000;
+/// Entries held in memory while the log cannot be written.
+const MAX_BACKLOG: usize = 20_000;
+const MAX_FIELD_BYTES: usize = 2048;
+/// After a write, entries gather for this long, so that a burst of calls costs few commits.
+const GATHER: Duration = Duration::from_millis(2);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "kebab-case")]
+pub enum Via {
+    Hub,
+    Local,
+    Http,
+    /// The owner, in the window or on the command line.
+    Owner,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "kebab-case")]
+pub enum Outcome {
+    Ok,
+    Refused,
+    Failed,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
+pub struct ActivityEntry {
+    #[ts(type = "number")]
+    pub id: i64,
+    #[ts(type = "string")]
+    pub time: Timestamp,
+    pub share: String,
+    pub via: Via,
+    /// As the client names itself.
+    pub client: String,
+    /// A tool's name, an MCP method such as `resources/read`, or `undo`.
+    pub tool: String,
+    pub paths: Vec<String>,
+    pub outcome: Outcome,
+    /// Why it was refused or failed.
+    pub detail: Option<String>,
+    pub undoable: bool,
+    pub undone: bool,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize, TS)]
+pub struct ActivityQuery {
+    pub share: Option<String>,
+    /// Words that must each occur in a path, the share, the tool or the client, in any letter case.
+    pub text: Option<String>,
+    /// Only changes that can be or have been undone.
+    pub changes_only: bool,
+    /// Only entries with a lower id.
+    #[ts(type = "number | null")]
+    pub before: Option<i64>,
+    pub limit: u32,
+}
+
+#[derive(Clone, Debug)]
+pub struct Request {
+    pub time: i64,
+    pub share: String,
+    pub via: Via,
+    pub client: String,
+    pub tool: String,
+    pub paths: Vec<String>,
+}
+
+/// Entries on their way to the disk, so that no read waits for it.
+#[derive(Default)]
+pub struct Backlog(Mutex<Waiting>);
+
+#[derive(Default)]
+struct Waiting {
+    entries: Vec<(Request, Outcome, Option<String>)>,
+    writer: Option<std::sync::mpsc::SyncSender<()>>,
+}
+
+impl Journal {
+    /// Newest first.
+    pub fn activity(&self, query: &ActivityQuery) -> Result<Vec<ActivityEntry>, JournalError> {
+        let fold = |text: &str| composed(text).to_lowercase();
+        let words: Vec<_> =
+            query.text.iter().flat_map(|text| text.split_whitespace()).map(fold).collect();
+        self.flush();
+        // A search may read the whole log, and must not hold up the calls that write to it.
+        let database = self.open()?;
+        let mut select = database.prepare(
+            "SELECT id, time, share, via, client, tool, paths, outcome, detail, undone,
+                    id IN (SELECT id FROM changes) AND id NOT IN (SELECT change FROM claims) AS undoable
+             FROM activity WHERE id < ?1 AND (?2 IS NULL OR share = ?2) AND (NOT ?3 OR undone OR undoable)
+             ORDER BY id DESC",
+        )?;
+        let mut rows = select.query(params![
+            query.before.unwrap_or(i64::MAX),
+            query.share,
+            query.changes_only
+        ])?;
+        let mut entries = Vec::new();
+        while let Some(row) = rows.next()?.filter(|_| entries.len() < query.limit as usize) {
+            if !words.is_empty() {
+                let fields = [2, 4, 5, 6]
+                    .map(|column| row.get_ref_unwrap(column).as_str().unwrap_or_default());
+                let text = fold(&fields.join(" "));
+                if !words.iter().all(|word| text.contains(word)) {
+                    continue;
+                }
+            }
+            entries.push(entry(row)?);
+        }
+        Ok(entries)
+    }
+
+    /// Returns at once.
+    pub(crate) fn log(&self, request: Request, outcome: Outcome, detail: Option<String>) {
+        let mut waiting = self.0.backlog.0.lock();
+        if waiting.entries.len() < MAX_BACKLOG {
+            waiting.entries.push((request.clipped(), outcome, detail.map(clip)));
+        }
+        let _ = waiting.writer.get_or_insert_with(|| self.start_writer()).try_send(());
+    }
+
+    pub(super) fn flush(&self) {
+        let idle = self.0.backlog.0.lock().writer.is_none();
+        if let Some(Err(error)) = (!idle).then(|| self.with_database(|_| Ok(()))) {
+            tracing::warn!(%error, "activity could not be logged");
+        }
+    }
+
+    pub(super) fn write_backlog(&self, database: &mut Connection) {
+        let mut entries = std::mem::take(&mut self.0.backlog.0.lock().entries);
+        if entries.is_empty() {
+            return;
+        }
+        let written = in_transaction(database, |database| {
+            entries.iter().try_for_each(|(request, outcome, detail)| {
+                insert(database, request, *outcome, detail.as_deref()).map(drop)
+            })
+        });
+        match written {
+            Ok(()) => self.0.updates.send_replace(()),
+            Err(error) => {
+                tracing::warn!(%error, "activity could not be logged, and is kept for later");
+                let mut waiting = self.0.backlog.0.lock();
+                entries.append(&mut waiting.entries);
+                entries.truncate(MAX_BACKLOG);
+                waiting.entries = entries;
+            }
+        }
+    }
+
+    fn start_writer(&self) -> std::sync::mpsc::SyncSender<()> {
+        let (wake, woken) = std::sync::mpsc::sync_channel(1);
+        let journal = std::sync::Arc::downgrade(&self.0);
+        std::thread::spawn(move || {
+            while let Some(journal) = woken.recv().ok().and_then(|()| journal.upgrade()) {
+                Journal(journal).flush();
+                std::thread::sleep(GATHER);
+            }
+        });
+        wake
+    }
+}
+
+impl Request {
+    /// A client chooses these texts, so their length is capped.
+    pub(super) fn clipped(self) -> Request {
+        Request {
+            client: clip(self.client),
+            tool: clip(self.tool),
+            paths: self.paths.into_iter().map(clip).collect(),
+            ..self
+        }
+    }
+}
+
+pub fn insert(
+    database: &Connection,
+    request: &Request,
+    outcome: Outcome,
+    detail: Option<&str>,
+) -> Result<i64, JournalError> {
+    let Request { time, share, via, client, tool, paths } = request;
+    let sql = "INSERT INTO activity (time, share, via, client, tool, paths, outcome, detail) VALUES (?, ?, ?, ?, ?, ?, ?, ?)";
+    let values = params![
+        time,
+        share,
+        word(via)?,
+        client,
+        tool,
+        serde_json::to_string(paths)?,
+        word(outcome)?,
+        detail
+    ];
+    Ok(database.prepare_cached(sql)?.insert(values)?)
+}
+
+pub fn set_outcome(
+    database: &Connection,
+    id: i64,
+    outcome: Outcome,
+    detail: Option<String>,
+) -> Result<(), JournalError> {
+    let mut update =
+        database.prepare_cached("UPDATE activity SET outcome = ?, detail = ? WHERE id = ?")?;
+    update.execute(params![word(outcome)?, detail.map(clip), id])?;
+    Ok(())
+}
+
+pub fn drop_old_entries(database: &Connection) -> Result<(), JournalError> {
+    let first_kept: Option<i64> = database.query_row(
+        "SELECT max((SELECT max(id) FROM activity) - ?1,
+                    coalesce((SELECT id FROM activity WHERE time > ?2 ORDER BY id LIMIT 1), 0))",
+        [MAX_ENTRIES, time::now() - KEPT_NANOSECONDS],
+        |row| row.get(0),
+    )?;
+    database.execute(
+        "DELETE FROM activity WHERE id < ? AND id NOT IN (SELECT id FROM changes)",
+        [first_kept],
+    )?;
+    Ok(())
+}
+
+fn entry(row: &Row) -> Result<ActivityEntry, JournalError> {
+    Ok(ActivityEntry {
+        id: row.get(0)?,
+        time: time::from_nanoseconds(row.get::<_, i64>(1)? / 1_000_000 * 1_000_000),
+        share: row.get(2)?,
+        via: from_word(row.get(3)?)?,
+        client: row.get(4)?,
+        tool: row.get(5)?,
+        paths: serde_json::from_str(&row.get::<_, String>(6)?)?,
+        outcome: from_word(row.get(7)?)?,
+        detail: row.get(8)?,
+        undone: row.get(9)?,
+        undoable: row.get(10)?,
+    })
+}
+
+fn word(variant: impl Serialize) -> serde_json::Result<String> {
+    serde_json::from_value(serde_json::to_value(variant)?)
+}
+
+fn from_word<T: DeserializeOwned>(word: String) -> serde_json::Result<T> {
+    serde_json::from_value(word.into())
+}
+
+fn clip(mut text: String) -> String {
+    if text.len() > MAX_FIELD_BYTES {
+        text.truncate(text.floor_char_boundary(MAX_FIELD_BYTES));
+        text.push('…');
+        text.shrink_to_fit();
+    }
+    text
+}

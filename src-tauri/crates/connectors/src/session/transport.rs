@@ -1,0 +1,102 @@
+//! MCP over a pair of byte streams.
+
+use std::io;
+
+use rmcp::RoleServer;
+use rmcp::model::{ClientJsonRpcMessage, GetExtensions, ServerJsonRpcMessage};
+use rmcp::transport::Transport;
+use rmcp::transport::async_rw::AsyncRwTransport;
+use tokio::io::{AsyncRead, AsyncWrite};
+use tokio::sync::watch;
+use tokio_util::sync::CancellationToken;
+
+use crate::gate::{Caller, Gate};
+use crate::journal::Via;
+
+#[derive(Debug, thiserror::Error)]
+pub enum ServeError {
+    #[error("standard input or output cannot be used: {0}")]
+    Stdio(#[from] io::Error),
+    #[error("the MCP session ended unexpectedly: {0}")]
+    Crashed(#[from] tokio::task::JoinError),
+}
+
+impl Gate {
+    /// Serves one client until its input ends and all of its requests are answered.
+    pub async fn serve<R, W>(&self, caller: Caller, read: R, write: W) -> Result<(), ServeError>
+    where
+        R: AsyncRead + Send + Unpin + 'static,
+        W: AsyncWrite + Send + Unpin + 'static,
+    {
+        let session = self.session(caller);
+        let transport = Draining {
+            inner: AsyncRwTransport::new(read, write),
+            running: watch::Sender::new(()),
+            ended: session.ended.clone(),
+        };
+        // No handshake is demanded: after a restart, a hub may go on with a call.
+        rmcp::service::serve_directly(session, transport, None).waiting().await?;
+        Ok(())
+    }
+
+    pub async fn serve_stdio(&self) -> Result<(), ServeError> {
+        let caller = Caller { via: Via::Local, on_request: None };
+        // Node gives its children sockets, which rmcp would serve through two further threads.
+        #[cfg(unix)]
+        if let (Some(read), Some(write)) = (as_socket(io::stdin())?, as_socket(io::stdout())?) {
+            return self.serve(caller, read, write).await;
+        }
+        // A large answer then leaves in one write.
+        #[cfg(target_os = "linux")]
+        let _ = rustix::pipe::fcntl_setpipe_size(io::stdout(), 1 << 20);
+        let (read, write) = rmcp::transport::io::stdio_pipes();
+        self.serve(caller, read, write).await
+    }
+}
+
+#[cfg(unix)]
+fn as_socket(stream: impl std::os::fd::AsFd) -> io::Result<Option<tokio::net::UnixStream>> {
+    let socket = std::os::unix::net::UnixStream::from(stream.as_fd().try_clone_to_owned()?);
+    if socket.local_addr().is_err() {
+        return Ok(None);
+    }
+    socket.set_nonblocking(true)?;
+    tokio::net::UnixStream::from_std(socket).map(Some)
+}
+
+/// Holds back the end of input while requests run, as rmcp would give them only five seconds.
+struct Draining<T> {
+    inner: T,
+    /// Each running request holds a receiver.
+    running: watch::Sender<()>,
+    ended: CancellationToken,
+}
+
+impl<T: Transport<RoleServer>> Transport<RoleServer> for Draining<T> {
+    type Error = T::Error;
+
+    fn send(
+        &mut self,
+        message: ServerJsonRpcMessage,
+    ) -> impl Future<Output = Result<(), T::Error>> + Send + 'static {
+        self.inner.send(message)
+    }
+
+    async fn receive(&mut self) -> Option<ClientJsonRpcMessage> {
+        if !self.ended.is_cancelled()
+            && let Some(mut message) = self.inner.receive().await
+        {
+            if let ClientJsonRpcMessage::Request(request) = &mut message {
+                request.request.extensions_mut().insert(self.running.subscribe());
+            }
+            return Some(message);
+        }
+        self.ended.cancel();
+        self.running.closed().await;
+        None
+    }
+
+    async fn close(&mut self) -> Result<(), T::Error> {
+        self.inner.close().await
+    }
+}
