@@ -1,8 +1,46 @@
 //! Hubport's engine: what the owner wants, what is true, and the work that joins the two.
 
+mod activity;
+mod backoff;
+mod clients;
+mod commands;
+mod credentials;
+mod doctor;
+mod engine;
+mod error;
+mod home;
+mod http;
+mod job;
+mod keyring;
+mod link;
+mod logging;
 pub mod menu;
+mod network;
+mod pasted;
 mod preferences;
+mod process;
+mod remote;
+mod settings;
+mod share_name;
 mod snapshot;
+mod socket;
+mod store;
+mod supervisor;
+mod support_file;
+mod wrapper;
 
+pub use activity::{CsvFormat, all_activity, write_csv};
+pub use clients::{Preview, PreviewEntry, TestCall, client_config, test_call};
+pub use doctor::{Check, Problem, Subject, Verdict};
+pub use engine::{Engine, Role, StartError};
+pub use error::Error;
+pub use home::{Home, HomeError};
+pub use logging::start_logging;
 pub use preferences::{HttpSettings, Pause, Preferences};
+pub use remote::{current_snapshot, run_doctor};
+pub use share_name::{check_share_name, suggest_share_name};
 pub use snapshot::{Cause, HttpStatus, ShareState, ShareStatus, SignIn, Snapshot, Wrapper};
+pub use socket::{SessionPipes, open_session};
+pub use store::{HttpAccess, Store};
+pub use support_file::write_support_file;
+pub use wrapper::{WRAPPER_DOCS_URL, register_in_foreground};

@@ -7,7 +7,7 @@ use hubport_connectors::{ConnectorConfig, RootState, ShareActivity};
 use serde::Serialize;
 use ts_rs::TS;
 
-use crate::{HttpSettings, Pause, Preferences};
+use crate::{HttpSettings, Pause, Preferences, wrapper};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, TS)]
 pub struct Snapshot {
@@ -139,10 +139,7 @@ impl fmt::Display for Cause {
                 "Served on this computer only: not signed in to AI Hub. \
                  Sign in with `hubport login --url URL`.",
             ),
-            Self::WrapperMissing => f.write_str(
-                "Served on this computer only: ai-hub-cli was not found. \
-                 Install it, or name it with `hubport set wrapper FILE`.",
-            ),
+            Self::WrapperMissing => write!(f, "Served on this computer only: {}", wrapper::MISSING),
             Self::KeyringUnavailable { message } => {
                 write!(f, "The sign-in cannot be read from the keyring yet: {message}")
             }

@@ -1,0 +1,253 @@
+//! The command line. Comments on its items are the help text.
+
+use std::ffi::OsString;
+use std::net::SocketAddr;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use clap::builder::{PathBufValueParser, TypedValueParser};
+use clap::{Args, Parser, Subcommand};
+use hubport_connectors::{ConnectorConfig, FilesystemConfig, Permission, Volume, parse_time};
+use jiff::{Span, SpanRelativeTo, Timestamp};
+
+/// Share folders with an AI assistant over MCP
+#[derive(Parser)]
+#[command(name = "hubport", version)]
+pub enum Command {
+    #[command(flatten)]
+    Connector(Connector),
+    /// Add, list, switch and remove shares
+    #[command(subcommand)]
+    Share(ShareCommand),
+    /// Save the hub's address and key in the keyring; the key is read from a prompt or stdin
+    Login {
+        #[arg(long)]
+        url: String,
+    },
+    /// Remove the sign-in from the keyring and end all links
+    Logout,
+    /// Run the engine without a display
+    Run,
+    /// Serve a share of the running engine on stdio
+    Connect { name: String },
+    /// Register any stdio server with AI Hub, in the foreground
+    Mcp {
+        #[arg(required = true, trailing_var_arg = true, allow_hyphen_values = true)]
+        command: Vec<OsString>,
+    },
+    /// Show the state of each share
+    Status {
+        #[arg(long)]
+        json: bool,
+    },
+    /// Refuse all calls until `resume`, or for a time
+    Pause {
+        /// For example 30m, 1h or 2d
+        #[arg(long = "for", value_name = "DURATION", value_parser = parse_duration)]
+        duration: Option<Duration>,
+    },
+    /// End a pause
+    Resume,
+    /// Show what assistants did, newest first
+    Activity(ActivityFlags),
+    /// Take back one change, or all changes to a share since a time
+    Undo(UndoFlags),
+    /// Check the keyring, proxy, hub, certificate, wrapper and each folder
+    Doctor {
+        #[arg(long)]
+        json: bool,
+        /// Also write a report that holds no key and no file contents
+        #[arg(long, value_name = "FILE")]
+        support_file: Option<PathBuf>,
+    },
+    /// Serve shares over Streamable HTTP
+    #[command(subcommand)]
+    Http(HttpCommand),
+    /// Name the wrapper or the proxy
+    #[command(subcommand)]
+    Set(Setting),
+    #[command(hide = true)]
+    DocumentWorker,
+}
+
+/// Each connector runs alone under its name, or is saved by `share add`, with the same flags.
+#[derive(Subcommand)]
+pub enum Connector {
+    /// Serve folders on stdio, with no engine
+    #[command(name = "filesystem-connector", alias = "filesystem")]
+    Filesystem(FilesystemFlags),
+}
+
+#[derive(Args)]
+pub struct FilesystemFlags {
+    /// The primary folder
+    #[arg(long, value_name = "DIR", value_parser = absolute_path())]
+    path: Option<PathBuf>,
+    /// A further folder, reached as NAME/...; may be repeated
+    #[arg(short, long, value_name = "NAME=DIR[:ro]", value_parser = parse_volume)]
+    volume: Vec<Volume>,
+    #[arg(long, value_name = "read-only|full", default_value = "read-only")]
+    permission: Permission,
+    /// Allow only these tools
+    #[arg(long, value_name = "a,b", value_delimiter = ',')]
+    tools: Option<Vec<String>>,
+    /// Turn list_changes on, and keep its state in this file
+    #[arg(long, value_name = "FILE", value_parser = absolute_path())]
+    change_tracking_file: Option<PathBuf>,
+    /// Hide what matches; may be repeated
+    #[arg(long, value_name = "GLOB")]
+    exclude: Vec<String>,
+    /// Also share keys, passwords and other secrets, which are hidden by default
+    #[arg(long)]
+    share_secrets: bool,
+    /// Allow writing where code runs by itself, such as startup folders and git hooks
+    #[arg(long)]
+    allow_autorun: bool,
+}
+
+#[derive(Subcommand)]
+pub enum ShareCommand {
+    /// Save a share and switch it on
+    #[command(subcommand_value_name = "CONNECTOR", subcommand_help_heading = "Connectors")]
+    #[command(disable_help_subcommand = true)]
+    Add {
+        name: String,
+        #[command(subcommand)]
+        connector: Connector,
+    },
+    /// Show the saved shares
+    List {
+        #[arg(long)]
+        json: bool,
+    },
+    /// Switch a share on
+    Enable { name: String },
+    /// Switch a share off
+    Disable { name: String },
+    /// Forget a share; its files, activity and undo copies stay
+    Remove { name: String },
+    /// Print the configuration for a local MCP client
+    ClientConfig { name: String },
+    /// Make a real call through the running engine
+    Test { name: String },
+}
+
+#[derive(Args)]
+pub struct ActivityFlags {
+    #[arg(long)]
+    pub json: bool,
+    /// As CSV for Excel; give ';' where the decimal sign is a comma
+    #[arg(long, value_name = "SEPARATOR", conflicts_with = "json", num_args = 0..=1, default_missing_value = ",")]
+    pub csv: Option<char>,
+    #[arg(long, value_name = "NAME")]
+    pub share: Option<String>,
+    /// Only the newest N; without it, all
+    #[arg(long, value_name = "N")]
+    pub limit: Option<usize>,
+}
+
+#[derive(Args)]
+pub struct UndoFlags {
+    /// A change_id, or an id from `hubport activity`
+    #[arg(required_unless_present = "since", conflicts_with_all = ["share", "since"])]
+    pub id: Option<i64>,
+    #[arg(long, value_name = "NAME")]
+    pub share: Option<String>,
+    /// RFC 3339, or a date
+    #[arg(long, value_name = "TIME", requires = "share", value_parser = parse_time)]
+    pub since: Option<Timestamp>,
+}
+
+#[derive(Subcommand)]
+pub enum HttpCommand {
+    /// Serve a share, and print its URL and token
+    Enable(AccessFlags),
+    /// Revoke a share's token, and print a new one
+    Renew(AccessFlags),
+    /// Stop serving a share, and revoke its token
+    Disable { name: String },
+    /// Choose the address; beyond loopback it needs a certificate
+    Listen {
+        #[arg(value_name = "IP:PORT")]
+        address: SocketAddr,
+        /// A name by which clients reach this machine; may be repeated
+        #[arg(long, value_name = "NAME")]
+        host: Vec<String>,
+        /// The certificate chain, as PEM
+        #[arg(long, value_name = "FILE", value_parser = absolute_path(), requires = "private_key")]
+        certificate: Option<PathBuf>,
+        /// Its private key, as PEM
+        #[arg(long, value_name = "FILE", value_parser = absolute_path(), requires = "certificate")]
+        private_key: Option<PathBuf>,
+    },
+}
+
+#[derive(Args)]
+pub struct AccessFlags {
+    pub name: String,
+    #[arg(long)]
+    pub json: bool,
+}
+
+#[derive(Subcommand)]
+pub enum Setting {
+    /// Use this ai-hub-cli; without FILE, search for it
+    Wrapper {
+        #[arg(value_parser = absolute_path())]
+        file: Option<PathBuf>,
+    },
+    /// Reach the hub through this proxy; without URL, use the system's
+    Proxy { url: Option<String> },
+}
+
+impl From<Connector> for ConnectorConfig {
+    fn from(Connector::Filesystem(flags): Connector) -> Self {
+        let tidy = |tools: Vec<String>| {
+            tools
+                .iter()
+                .map(|tool| tool.trim().to_owned())
+                .filter(|tool| !tool.is_empty())
+                .collect()
+        };
+        Self::Filesystem(FilesystemConfig {
+            path: flags.path,
+            volumes: flags.volume,
+            permission: flags.permission,
+            tools: flags.tools.map(tidy),
+            change_tracking_file: flags.change_tracking_file,
+            exclude: flags.exclude,
+            share_secrets: flags.share_secrets,
+            allow_autorun: flags.allow_autorun,
+        })
+    }
+}
+
+fn absolute_path() -> impl TypedValueParser<Value = PathBuf> {
+    PathBufValueParser::new().try_map(make_absolute)
+}
+
+fn make_absolute(path: PathBuf) -> anyhow::Result<PathBuf> {
+    // No shell expands the tilde in `NAME=~/x` or in a client's configuration file.
+    let path = match (path.strip_prefix("~"), std::env::home_dir()) {
+        (Ok(rest), Some(home)) => home.join(rest),
+        _ => path,
+    };
+    anyhow::ensure!(path.to_str().is_some(), "the path is not valid Unicode");
+    // Windows would take `D:` for the current folder on that drive.
+    if cfg!(windows) && matches!(path.as_os_str().as_encoded_bytes(), [_, b':']) {
+        return Ok(path.join("\\"));
+    }
+    Ok(if path.is_absolute() { path } else { std::path::absolute(path)? })
+}
+
+fn parse_volume(text: &str) -> anyhow::Result<Volume> {
+    let volume: Volume = text.parse()?;
+    Ok(Volume { path: make_absolute(volume.path)?, ..volume })
+}
+
+fn parse_duration(text: &str) -> anyhow::Result<Duration> {
+    let length =
+        text.parse::<Span>().and_then(|span| span.to_duration(SpanRelativeTo::days_are_24_hours()));
+    let length = length.ok().filter(|length| length.is_positive());
+    Ok(length.ok_or_else(|| anyhow::anyhow!("give a length like 30m, 1h or 2d"))?.unsigned_abs())
+}

@@ -1,0 +1,91 @@
+//! The two commands that keep running: a connector alone, and the engine.
+
+use std::sync::mpsc;
+use std::time::Duration;
+use std::{io, thread};
+
+use hubport_connectors::{ConnectorConfig, Gate, Host};
+use hubport_engine::{Engine, Home, Role, start_logging};
+use tokio::runtime::Builder;
+
+use crate::terminal::tell;
+
+/// What a connector that runs alone is called in the activity log.
+const FILESYSTEM_SHARE: &str = "filesystem-connector";
+const WARNINGS_WAIT: Duration = Duration::from_secs(1);
+
+pub fn connector(home: &Home, config: ConnectorConfig) -> anyhow::Result<()> {
+    config.validate()?;
+    if let Err(error) = home.create() {
+        tell(format_args!("warning: {}: {error}", home.data().display()));
+    }
+    let host = Host::new(home.places());
+    host.recover();
+    let runtime = Builder::new_current_thread().enable_all().build()?;
+    let served = runtime.block_on(async {
+        let gate = Gate::new(FILESYSTEM_SHARE, &host);
+        gate.open(&config)?;
+        let warned = warn_in_background(config);
+        let served = tokio::select! {
+            biased;
+            stop = stop_requested() => Ok(stop?),
+            served = gate.serve_stdio() => Ok(served?),
+        };
+        let _ = warned.recv_timeout(WARNINGS_WAIT);
+        served
+    });
+    host.shutdown();
+    runtime.shutdown_background();
+    served
+}
+
+pub fn engine(home: Home) -> anyhow::Result<()> {
+    start_logging(&home);
+    let runtime = Builder::new_multi_thread().enable_all().build()?;
+    let ran = runtime.block_on(async {
+        let engine = Engine::start(home, Role::Headless).await?;
+        if let Some(problem) = &engine.snapshots().borrow().settings_problem {
+            tell(format_args!("nothing is shared: {problem}"));
+        }
+        tell("running. `hubport status` shows the shares; Ctrl+C stops.");
+        tokio::select! {
+            stop = stop_requested() => stop?,
+            () = engine.stopped() => tell("the tray app has taken over"),
+        }
+        engine.shutdown().await;
+        Ok(())
+    });
+    runtime.shutdown_background();
+    ran
+}
+
+/// Warnings look at the folders, and a stalled drive must not hold up the start.
+/// The channel closes when they are out.
+pub fn warn_in_background(config: ConnectorConfig) -> mpsc::Receiver<()> {
+    let (done, warned) = mpsc::channel();
+    thread::spawn(move || {
+        config.warnings().iter().for_each(|warning| tell(format_args!("warning: {warning}")));
+        drop(done);
+    });
+    warned
+}
+
+#[cfg(unix)]
+async fn stop_requested() -> io::Result<()> {
+    use tokio::signal::unix::{SignalKind, signal};
+
+    let mut terminate = signal(SignalKind::terminate())?;
+    tokio::select! {
+        _ = terminate.recv() => Ok(()),
+        interrupted = tokio::signal::ctrl_c() => interrupted,
+    }
+}
+
+#[cfg(windows)]
+async fn stop_requested() -> io::Result<()> {
+    let mut closed = tokio::signal::windows::ctrl_close()?;
+    tokio::select! {
+        _ = closed.recv() => Ok(()),
+        interrupted = tokio::signal::ctrl_c() => interrupted,
+    }
+}

@@ -1,0 +1,81 @@
+use std::path::{Path, PathBuf};
+use std::{fmt, io};
+
+use hubport_connectors::{ConfigError, JournalError, UndoError};
+use serde::Serialize;
+use ts_rs::TS;
+
+/// Why a command failed. The window translates the code; the CLI prints the English text.
+#[derive(Debug, thiserror::Error, Serialize, TS)]
+#[serde(tag = "code", rename_all = "kebab-case")]
+pub enum Error {
+    #[error("that is not a web address; give one like https://hub.example.com")]
+    BadAddress,
+    #[error("the address must use https; plain http is allowed only for this computer")]
+    InsecureAddress,
+    #[error("the key is empty, too long, or has characters that no key has")]
+    BadKey,
+    #[error("that is not a proxy address; give one like http://proxy.example.com:8080")]
+    BadProxy,
+    #[error("the settings cannot hold a proxy's user or password; use HTTPS_PROXY for that")]
+    ProxyPassword,
+    #[error(
+        "{name:?} cannot name a share: use up to 64 letters, digits, spaces, '-', '_' and '.', \
+         starting with a letter or digit"
+    )]
+    BadShareName { name: String },
+    #[error("a share named {name:?} already exists")]
+    ShareExists { name: String },
+    #[error("there is no share named {name:?}; `hubport share list` shows them")]
+    NoSuchShare { name: String },
+    #[error("there can be no more than {limit} shares")]
+    TooManyShares { limit: u32 },
+    #[error("{error}")]
+    Config { error: ConfigError },
+    #[error("{error}")]
+    Undo { error: UndoError },
+    #[error("{} is not a program that can be started", path.display())]
+    NotAProgram { path: PathBuf },
+    #[error("listening beyond this computer needs a certificate and its private key")]
+    TlsRequired,
+    #[error("{message}")]
+    Tls { message: String },
+    #[error("the keyring cannot be used: {message}")]
+    Keyring { message: String },
+    #[error("{message}")]
+    SettingsUnreadable { message: String },
+    #[error("{message}")]
+    Io { message: String },
+    #[error("{message}")]
+    Call { message: String },
+    #[error("Hubport is not running; start the tray app or `hubport run`")]
+    Stopped,
+}
+
+impl Error {
+    pub(crate) fn io(error: impl fmt::Display) -> Self {
+        Self::Io { message: error.to_string() }
+    }
+
+    pub(crate) fn at(path: &Path) -> impl Fn(io::Error) -> Self {
+        move |error| Self::io(format_args!("{}: {error}", path.display()))
+    }
+}
+
+impl From<ConfigError> for Error {
+    fn from(error: ConfigError) -> Self {
+        Self::Config { error }
+    }
+}
+
+impl From<UndoError> for Error {
+    fn from(error: UndoError) -> Self {
+        Self::Undo { error }
+    }
+}
+
+impl From<JournalError> for Error {
+    fn from(error: JournalError) -> Self {
+        Self::io(error)
+    }
+}

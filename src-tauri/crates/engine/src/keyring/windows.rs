@@ -1,0 +1,14 @@
+use std::sync::Arc;
+
+use keyring_core::CredentialStore;
+
+/// By default a credential roams to the user's other computers.
+pub const MODIFIERS: &[(&str, &str)] = &[("persistence", "Local")];
+
+pub fn store() -> keyring_core::Result<Arc<CredentialStore>> {
+    Ok(windows_native_keyring_store::Store::new()?)
+}
+
+pub fn is_locked() -> bool {
+    false
+}

@@ -1,0 +1,34 @@
+//! The one choice of proxy and of TLS algorithms.
+
+use std::env;
+use std::sync::Arc;
+
+use hyper_util::client::proxy::matcher::Matcher;
+use rustls::crypto::CryptoProvider;
+
+pub(crate) const PROXY_VARIABLES: [&str; 4] =
+    ["HTTPS_PROXY", "HTTP_PROXY", "https_proxy", "http_proxy"];
+
+/// The proxy on the way to `hub`, without any password: the owner's, else the system's.
+pub(crate) fn proxy_towards(chosen: Option<&str>, hub: &str) -> Option<String> {
+    if let Some(chosen) = chosen {
+        return Some(chosen.to_owned());
+    }
+    let found = Matcher::from_system().intercept(&hub.parse().ok()?)?;
+    Some(found.uri().to_string().trim_end_matches('/').to_owned())
+}
+
+/// Console programs seldom read the system's proxy settings, so the link is told through its
+/// environment. Variables that the user has set are inherited as they are, password included.
+pub(crate) fn proxy_for_link(chosen: Option<&str>, hub: &str) -> Option<String> {
+    let inherited = PROXY_VARIABLES.iter().chain(&["ALL_PROXY", "all_proxy"]);
+    if chosen.is_none() && inherited.filter_map(env::var_os).any(|value| !value.is_empty()) {
+        return None;
+    }
+    proxy_towards(chosen, hub)
+}
+
+#[expect(deprecated, reason = "the alternative, aws-lc, is a far larger C library")]
+pub(crate) fn cryptography() -> Arc<CryptoProvider> {
+    Arc::new(rustls::crypto::ring::default_provider())
+}

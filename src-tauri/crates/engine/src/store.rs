@@ -1,0 +1,223 @@
+//! Every change that the owner can make. Tray and CLI use the same code: save, then apply.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+
+use hubport_connectors::{ConnectorConfig, Gate, Host};
+use jiff::Timestamp;
+use serde::Serialize;
+use ts_rs::TS;
+use unicode_normalization::UnicodeNormalization;
+
+use crate::credentials::Credentials;
+use crate::home::short_hash;
+use crate::keyring::{Keyring, Prompt};
+use crate::settings::{Settings, Share};
+use crate::socket::{self, Request};
+use crate::{Error, Home, HttpSettings, Pause, Preferences};
+use crate::{check_share_name, http, pasted, wrapper};
+
+const MAX_SHARES: u32 = 100;
+
+/// Its methods block, and return once a running engine has applied the change.
+#[derive(Clone)]
+pub struct Store {
+    home: Home,
+    apply: Arc<dyn Fn() -> Result<(), Error> + Send + Sync>,
+}
+
+#[derive(Clone, PartialEq, Eq, Debug, Serialize, TS)]
+pub struct HttpAccess {
+    pub url: String,
+    pub token: String,
+}
+
+impl Store {
+    /// For a process other than the engine's.
+    pub fn new(home: &Home) -> Self {
+        let engine_home = home.clone();
+        Self::with_apply(home, move || match socket::ask::<()>(&engine_home, Request::Reload) {
+            Ok(()) | Err(Error::Stopped) => Ok(()),
+            Err(why) => Err(Error::io(format_args!("saved, but not yet in effect: {why}"))),
+        })
+    }
+
+    pub(crate) fn with_apply(
+        home: &Home,
+        apply: impl Fn() -> Result<(), Error> + Send + Sync + 'static,
+    ) -> Self {
+        Self { home: home.clone(), apply: Arc::new(apply) }
+    }
+
+    /// The name as it is saved, for one that may differ in letter case.
+    pub fn share_name(&self, name: &str) -> Result<String, Error> {
+        Ok(Settings::load(&self.home)?.share(name)?.name.clone())
+    }
+
+    /// Checks an address before the user is asked for the key.
+    pub fn check_address(address: &str) -> Result<String, Error> {
+        pasted::hub_address(address)
+    }
+
+    pub fn sign_in(&self, address: &str, key: &str) -> Result<(), Error> {
+        let credentials =
+            Credentials { url: pasted::hub_address(address)?, key: pasted::key(key)? };
+        Settings::load(&self.home)?;
+        credentials.save(&self.home)?;
+        self.set(|settings| settings.signed_in_at = Some(Timestamp::now()))
+    }
+
+    pub fn sign_out(&self) -> Result<(), Error> {
+        let was_signed_in = self.update(|settings| Ok(settings.signed_in_at.take().is_some()))?;
+        match Credentials::delete(&self.home) {
+            Err(error) if was_signed_in => Err(error),
+            _ => Ok(()),
+        }
+    }
+
+    pub fn add_share(&self, name: &str, connector: ConnectorConfig) -> Result<(), Error> {
+        let name: String = name.nfc().collect();
+        check_share_name(&name)?;
+        with_tracking(&self.home, &name, &connector).validate()?;
+        self.update(|settings| {
+            if settings.position(&name).is_ok() {
+                return Err(Error::ShareExists { name });
+            }
+            if settings.shares.len() >= MAX_SHARES as usize {
+                return Err(Error::TooManyShares { limit: MAX_SHARES });
+            }
+            settings.shares.push(Share { name, enabled: true, connector, http_token_hash: None });
+            Ok(())
+        })
+    }
+
+    pub fn update_share(&self, name: &str, connector: ConnectorConfig) -> Result<(), Error> {
+        with_tracking(&self.home, name, &connector).validate()?;
+        self.update(|settings| settings.share(name).map(|share| share.connector = connector))
+    }
+
+    pub fn set_enabled(&self, name: &str, enabled: bool) -> Result<(), Error> {
+        self.update(|settings| settings.share(name).map(|share| share.enabled = enabled))
+    }
+
+    /// The share's activity and undo copies stay. Call it within a tokio runtime.
+    pub fn remove_share(&self, name: &str) -> Result<(), Error> {
+        let share = self.update(|settings| Ok(settings.shares.remove(settings.position(name)?)))?;
+        if !socket::engine_holds_lock(&self.home)? {
+            forget_share(
+                &self.home,
+                &share.name,
+                &Gate::new(&share.name, &Host::new(self.home.places())),
+            );
+        }
+        self.discard_token(&share);
+        Ok(())
+    }
+
+    /// `None` pauses until `resume`.
+    pub fn pause(&self, duration: Option<Duration>) -> Result<(), Error> {
+        let until = duration.map(|duration| Timestamp::now().checked_add(duration)).transpose();
+        let until = until.map_err(|_| Error::io("that pause is too long"))?;
+        self.set(|settings| settings.pause = Some(Pause { until }))
+    }
+
+    pub fn resume(&self) -> Result<(), Error> {
+        self.set(|settings| settings.pause = None)
+    }
+
+    pub fn set_wrapper(&self, path: Option<PathBuf>) -> Result<(), Error> {
+        match path {
+            Some(path) if !wrapper::is_program(&path) => Err(Error::NotAProgram { path }),
+            path => self.set(|settings| settings.wrapper = path),
+        }
+    }
+
+    pub fn set_proxy(&self, url: Option<String>) -> Result<(), Error> {
+        let url = url.filter(|url| !url.trim().is_empty());
+        let proxy = url.as_deref().map(pasted::proxy).transpose()?;
+        self.set(|settings| settings.proxy = proxy)
+    }
+
+    pub fn set_preferences(&self, preferences: Preferences) -> Result<(), Error> {
+        self.set(|settings| settings.preferences = preferences)
+    }
+
+    pub fn reset_settings(&self) -> Result<(), Error> {
+        Settings::set_aside_if_unreadable(&self.home)?;
+        (self.apply)()
+    }
+
+    pub fn configure_http(&self, http: HttpSettings) -> Result<(), Error> {
+        http::load_tls(&http)?;
+        self.set(|settings| settings.http = http)
+    }
+
+    /// The share's token, made now if it has none.
+    pub fn enable_http(&self, name: &str) -> Result<String, Error> {
+        let share = Settings::load(&self.home)?.share(name)?.clone();
+        let keyring = Keyring::open(&self.home, Prompt::Allowed)?;
+        let entry = token_entry(&share.name);
+        if let Some(token) = keyring.get(&entry)?
+            && share.http_token_hash == Some(http::hash_token(&token))
+        {
+            return Ok(token);
+        }
+        let token = http::new_token()?;
+        keyring.set(&entry, &token)?;
+        let hash = Some(http::hash_token(&token));
+        self.update(|settings| settings.share(name).map(|share| share.http_token_hash = hash))?;
+        Ok(token)
+    }
+
+    pub fn renew_http_token(&self, name: &str) -> Result<String, Error> {
+        self.disable_http(name)?;
+        self.enable_http(name)
+    }
+
+    pub fn disable_http(&self, name: &str) -> Result<(), Error> {
+        let before = self.update(|settings| {
+            let share = settings.share(name)?;
+            Ok(Share { http_token_hash: share.http_token_hash.take(), ..share.clone() })
+        })?;
+        self.discard_token(&before);
+        Ok(())
+    }
+
+    /// The token opens nothing any more, so a locked keyring is no reason to fail or to prompt.
+    fn discard_token(&self, share: &Share) {
+        if share.http_token_hash.is_some() {
+            let _ = Keyring::open(&self.home, Prompt::Never)
+                .and_then(|keyring| keyring.delete(&token_entry(&share.name)));
+        }
+    }
+
+    fn set(&self, edit: impl FnOnce(&mut Settings)) -> Result<(), Error> {
+        self.update(|settings| {
+            edit(settings);
+            Ok(())
+        })
+    }
+
+    fn update<T>(&self, edit: impl FnOnce(&mut Settings) -> Result<T, Error>) -> Result<T, Error> {
+        let outcome = Settings::update(&self.home, edit)?;
+        (self.apply)()?;
+        Ok(outcome)
+    }
+}
+
+/// A share offers `list_changes` without the owner having to name a file for it.
+pub(crate) fn with_tracking(home: &Home, share: &str, config: &ConnectorConfig) -> ConnectorConfig {
+    let ConnectorConfig::Filesystem(mut filesystem) = config.clone();
+    filesystem.change_tracking_file.get_or_insert_with(|| home.tracking_file(share));
+    ConnectorConfig::Filesystem(filesystem)
+}
+
+pub(crate) fn forget_share(home: &Home, share: &str, gate: &Gate) {
+    gate.forget();
+    let _ = std::fs::remove_file(home.tracking_file(share));
+}
+
+fn token_entry(share: &str) -> String {
+    format!("http-token-{}", short_hash(share.as_bytes()))
+}

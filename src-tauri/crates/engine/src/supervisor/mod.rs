@@ -1,0 +1,243 @@
+//! The one task that owns the settings and the status. Tool calls never pass through it.
+
+mod clock;
+mod share;
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use clock::Clock;
+use hubport_connectors::Host;
+use parking_lot::Mutex;
+use share::RunningShare;
+pub(crate) use share::Served;
+use tokio::sync::{Notify, mpsc, oneshot, watch};
+use tokio_util::sync::CancellationToken;
+
+use crate::credentials::Account;
+use crate::job::{Job, blocking};
+use crate::settings::Settings;
+use crate::wrapper::{self, Found, Registration, Search};
+use crate::{Cause, Home, ShareState, SignIn, Snapshot, Wrapper, http, process};
+
+/// Asks the supervisor to read the settings again and to apply them.
+pub(crate) struct Reload {
+    /// Also try again whatever has failed.
+    pub retry: bool,
+    pub applied: oneshot::Sender<()>,
+}
+
+/// What the supervisor shows to the rest of the engine.
+#[derive(Default)]
+pub(crate) struct Published {
+    pub snapshot: watch::Sender<Snapshot>,
+    /// The keyring has answered and the search for the wrapper is over.
+    pub settled: watch::Sender<bool>,
+    pub served: Mutex<Vec<Served>>,
+}
+
+pub(crate) struct Supervisor {
+    home: Home,
+    host: Host,
+    published: Arc<Published>,
+    changed: Arc<Notify>,
+    settings: Settings,
+    settings_problem: Option<String>,
+    account: Option<Job<Account>>,
+    search: Option<Job<Search>>,
+    /// The result of the last search that ended, so that links run on through a new one.
+    wrapper: Search,
+    shares: HashMap<String, RunningShare>,
+    http: http::Server,
+}
+
+impl Supervisor {
+    pub fn new(home: Home, host: Host, published: Arc<Published>) -> Self {
+        Self {
+            home,
+            host,
+            published,
+            changed: Arc::default(),
+            settings: Settings::default(),
+            settings_problem: None,
+            account: None,
+            search: None,
+            wrapper: Search::Running,
+            shares: HashMap::new(),
+            http: http::Server::default(),
+        }
+    }
+
+    pub async fn run(mut self, mut reloads: mpsc::Receiver<Reload>, stop: CancellationToken) {
+        loop {
+            let pause = self.published.snapshot.borrow().pause;
+            let clock = Clock::start(self.has_links(), pause);
+            let mut applied = None;
+            tokio::select! {
+                () = stop.cancelled() => break,
+                Some(reload) = reloads.recv() => {
+                    self.reload(reload.retry).await;
+                    applied = Some(reload.applied);
+                }
+                () = self.changed.notified() => {}
+                () = clock.tick() => {}
+            }
+            if clock.has_jumped() {
+                tracing::info!("woke from sleep, or the clock was set: restarting the links");
+                self.shares.values_mut().for_each(RunningShare::end_link);
+            }
+            self.reconcile();
+            if let Some(applied) = applied {
+                let _ = applied.send(());
+            }
+        }
+        let had_links = self.has_links();
+        drop(self);
+        if had_links {
+            tokio::time::sleep(process::END_WAIT).await;
+        }
+    }
+
+    /// Reads the settings and applies them to all but the links.
+    pub async fn reload(&mut self, retry: bool) {
+        let home = self.home.clone();
+        let loaded = blocking(move || Settings::load(&home)).await;
+        self.settings_problem = loaded.as_ref().err().map(ToString::to_string);
+        if let Some(problem) = &self.settings_problem {
+            tracing::error!(problem, "nothing is shared");
+        }
+        let before = std::mem::replace(&mut self.settings, loaded.unwrap_or_default());
+
+        self.apply_shares();
+        let keyring_failed = matches!(self.account().status, SignIn::KeyringUnavailable { .. });
+        let signed_in_anew = before.signed_in_at != self.settings.signed_in_at;
+        if self.account.is_none() || signed_in_anew || (retry && keyring_failed) {
+            self.load_account();
+        }
+        let first_run = |settings: &Settings| !settings.preferences.first_run_done;
+        if self.search.is_none()
+            || retry
+            || signed_in_anew
+            || before.wrapper != self.settings.wrapper
+            || first_run(&before) != first_run(&self.settings)
+        {
+            self.search_wrapper();
+        }
+        if retry {
+            self.shares.values().for_each(RunningShare::retry);
+        }
+        let routes = self.shares.values().filter_map(RunningShare::http_route).collect();
+        self.http.apply(&self.settings.http, routes).await;
+    }
+
+    /// Starts and ends links as the state asks, and publishes the snapshot.
+    pub fn reconcile(&mut self) {
+        let account = self.account();
+        let search = self.search.as_ref().map_or(Search::Running, Job::get);
+        let settled = account.status != SignIn::Loading && search != Search::Running;
+        if search != Search::Running {
+            self.wrapper = search;
+        }
+        let registration = self.registration(&account);
+        let pause = self.settings.current_pause();
+        for share in self.shares.values_mut() {
+            share.set_gate(&self.home, pause.is_some());
+            share.set_link(&self.home, registration.as_ref().ok(), &self.changed);
+        }
+        let statuses = self.settings.shares.iter().filter_map(|saved| {
+            let share = self.shares.get(&saved.name)?;
+            let http_url = saved.http_token_hash.as_ref().map(|_| self.http.url(&saved.name));
+            Some(share.status(pause.is_some(), registration.as_ref().err(), http_url))
+        });
+        let snapshot = Snapshot {
+            shares: statuses.collect(),
+            sign_in: account.status,
+            wrapper: Wrapper {
+                chosen: self.settings.wrapper.clone(),
+                found: self.found_wrapper().map(|found| found.program.clone()),
+            },
+            pause,
+            proxy: self.settings.proxy.clone(),
+            http: self.http.status(),
+            preferences: self.settings.preferences.clone(),
+            settings_problem: self.settings_problem.clone(),
+        };
+        self.published.snapshot.send_if_modified(|published| {
+            let modified = *published != snapshot;
+            *published = snapshot;
+            modified
+        });
+        self.published.settled.send_replace(settled);
+    }
+
+    fn apply_shares(&mut self) {
+        let mut before = std::mem::take(&mut self.shares);
+        for saved in &self.settings.shares {
+            let mut share = (before.remove(&saved.name))
+                .unwrap_or_else(|| RunningShare::new(saved, &self.host, &self.changed));
+            share.saved = saved.clone();
+            share.set_gate(&self.home, self.settings.current_pause().is_some());
+            self.shares.insert(saved.name.clone(), share);
+        }
+        *self.published.served.lock() = self.shares.values().map(RunningShare::served).collect();
+        // Unreadable settings may be mended, and then the shares need their indexes again.
+        if self.settings_problem.is_none() {
+            before.into_values().for_each(|share| share.forget(&self.home));
+        }
+    }
+
+    fn load_account(&mut self) {
+        let (home, saved) = (self.home.clone(), self.settings.signed_in_at.is_some());
+        let loading = Account::without_credentials(SignIn::Loading);
+        let load = |report| Account::keep_loading(home, saved, report);
+        self.account = Some(Job::start(loading, &self.changed, load));
+    }
+
+    fn search_wrapper(&mut self) {
+        // Someone who uses Hubport without a hub has no folders watched on that account.
+        let until_found = !self.settings.preferences.first_run_done
+            || self.settings.signed_in_at.is_some()
+            || std::env::var_os(crate::credentials::KEY_VARIABLE).is_some();
+        let (home, chosen) = (self.home.clone(), self.settings.wrapper.clone());
+        let search = |report| wrapper::search(home, chosen, until_found, report);
+        self.search = Some(Job::start(Search::Running, &self.changed, search));
+    }
+
+    /// What links are started with, or else the state of a share that has none.
+    fn registration(&self, account: &Account) -> Result<Registration, (ShareState, Option<Cause>)> {
+        let Some(credentials) = account.credentials.clone() else {
+            return Err(match account.status.clone() {
+                SignIn::SignedOut => (ShareState::Local, Some(Cause::SignedOut)),
+                SignIn::Loading | SignIn::SignedIn { .. } => (ShareState::Connecting, None),
+                SignIn::KeyringUnavailable { message } => {
+                    (ShareState::Retrying, Some(Cause::KeyringUnavailable { message }))
+                }
+                SignIn::Invalid { message } => {
+                    (ShareState::Attention, Some(Cause::BadSignIn { message }))
+                }
+            });
+        };
+        match self.wrapper.clone() {
+            Search::Running => Err((ShareState::Connecting, None)),
+            Search::Done(None) => Err((ShareState::Attention, Some(Cause::WrapperMissing))),
+            Search::Done(Some(wrapper)) => {
+                Ok(Registration { wrapper, credentials, proxy: self.settings.proxy.clone() })
+            }
+        }
+    }
+
+    fn account(&self) -> Account {
+        self.account.as_ref().map(Job::get).unwrap_or_default()
+    }
+
+    fn found_wrapper(&self) -> Option<&Found> {
+        match &self.wrapper {
+            Search::Running => None,
+            Search::Done(found) => found.as_ref(),
+        }
+    }
+
+    fn has_links(&self) -> bool {
+        self.shares.values().any(RunningShare::has_link)
+    }
+}
