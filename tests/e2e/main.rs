@@ -1,0 +1,6 @@
+//! Tests of the real programs, in one binary so that they are linked once.
+#![allow(clippy::expect_used, clippy::unwrap_used)]
+
+mod engine;
+
+pub use hubport_tests as support;
