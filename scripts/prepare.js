@@ -1,9 +1,15 @@
 // Installs what a build needs. Each step is skipped where it has been done.
-import { statSync } from "node:fs";
+import { readFileSync, statSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { npm, output, run } from "./run.js";
 
 const BUILD_PACKAGES = ["build-essential", "libayatana-appindicator3-dev", "libdbus-1-dev", "libwebkit2gtk-4.1-dev", "pkg-config"];
-const TEST_PACKAGES = ["dbus", "fonts-dejavu-core", "gnome-keyring", "python3-venv", "webkit2gtk-driver", "xclip", "xdotool", "xvfb"];
+const TEST_PACKAGES = [
+  ...["dbus", "gnome-keyring", "libfaketime", "openssl", "python3-venv"],
+  ...["fonts-dejavu-core", "webkit2gtk-driver", "xclip", "xdotool", "xvfb"],
+];
+const PYTHON_REQUIREMENTS = "tests/clients/requirements.txt";
+const VENV = "target/venv";
 
 export function prepare({ forTests }) {
   if (!output("cargo", "--version")) {
@@ -12,7 +18,17 @@ export function prepare({ forTests }) {
   }
   if (process.platform === "linux") installSystemPackages([...BUILD_PACKAGES, ...(forTests ? TEST_PACKAGES : [])]);
   if (changedAt("package-lock.json") > changedAt("node_modules/.package-lock.json")) npm("ci");
+  if (forTests && !process.env.HUBPORT_PYTHON) installPythonClient();
   npm("run", "build");
+}
+
+function installPythonClient() {
+  const installed = join(VENV, "requirements.txt");
+  if (changedAt(installed) >= changedAt(PYTHON_REQUIREMENTS)) return;
+  const [python, programs] = process.platform === "win32" ? ["py", "Scripts"] : ["python3", "bin"];
+  run(python, ["-m", "venv", VENV]);
+  run(join(VENV, programs, "python"), ["-m", "pip", "install", "--quiet", "--requirement", PYTHON_REQUIREMENTS]);
+  writeFileSync(installed, readFileSync(PYTHON_REQUIREMENTS));
 }
 
 function installSystemPackages(packages) {

@@ -1,4 +1,5 @@
 import { spawnSync } from "node:child_process";
+import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 
 process.chdir(fileURLToPath(new URL("..", import.meta.url)));
@@ -15,6 +16,12 @@ export function run(program, args, env = {}) {
 export function npm(...args) {
   if (process.env.npm_execpath) run(process.execPath, [process.env.npm_execpath, ...args]);
   else run("npm", args);
+}
+
+/** Where cargo has put a program. */
+export function built(profile, name) {
+  const { target_directory } = JSON.parse(output("cargo", "metadata", "--no-deps", "--format-version=1"));
+  return join(target_directory, profile, process.platform === "win32" ? `${name}.exe` : name);
 }
 
 export function output(program, ...args) {

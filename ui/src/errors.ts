@@ -23,5 +23,6 @@ function isEngineError(thrown: unknown): thrown is EngineError {
 }
 
 function withDetail(text: string, error: object): Failure {
-  return "message" in error ? { text, detail: String(error.message) } : { text };
+  if ("message" in error) return { text, detail: String(error.message) };
+  return "cause" in error ? { text, detail: String(error.cause) } : { text };
 }

@@ -47,13 +47,13 @@
 
 {#if dragging}
   <div class="drop">
-    <Empty icon="folder" title={t(`offer.drop-${dropPurpose.as}`, dropPurpose)} text={t("offer.drop-text")} />
+    <Empty icon="folder" title={t(dropPurpose.as === "share" ? "offer.drop-share" : "offer.drop-volume", dropPurpose)} text={t("offer.drop-text")} />
   </div>
 {/if}
 
 {#each offers.slice(0, 1) as first (first)}
-  {#if first.candidate}
-    {const { candidate, purpose } = $derived(first)}
+  {const { candidate, purpose } = $derived(first)}
+  {#if candidate}
     <Dialog title={t(`offer.${purpose.as}`)} onclose={nextOffer}>
       <Form
         action={t(candidate.is_broad ? "offer.accept-broad" : "offer.accept")}

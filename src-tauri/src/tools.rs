@@ -1,0 +1,47 @@
+//! Turns a share's allowlist into check marks and back.
+
+use std::collections::BTreeMap;
+
+use hubport_connectors::{ConnectorConfig, FilesystemConfig, filesystem_tools};
+use hubport_engine::{Error, Snapshot};
+
+use crate::shell::Shell;
+
+/// The one tool that also needs a file to keep its record in.
+const TRACKING_TOOL: &str = "list_changes";
+
+/// By share. Tools that change files are ticked here even while the permission holds them back.
+pub fn ticked(snapshot: &Snapshot) -> BTreeMap<String, Vec<String>> {
+    let entry = |name: &str, ConnectorConfig::Filesystem(config): &ConnectorConfig| {
+        (name.to_owned(), listed(config))
+    };
+    snapshot.shares.iter().map(|share| entry(&share.name, &share.config)).collect()
+}
+
+pub async fn allow(shell: &Shell, share: String, tool: String, allowed: bool) -> Result<(), Error> {
+    let status = shell.snapshot().shares.into_iter().find(|status| status.name == share);
+    let Some(ConnectorConfig::Filesystem(mut config)) = status.map(|status| status.config) else {
+        return Err(Error::NoSuchShare { name: share });
+    };
+    let mut names = listed(&config);
+    names.retain(|name| *name != tool);
+    if allowed {
+        if tool == TRACKING_TOOL && config.change_tracking_file.is_none() {
+            config.change_tracking_file =
+                Some(shell.home.data().join(format!("changes-{share}.json")));
+        }
+        names.push(tool);
+    }
+    config.tools = None;
+    if listed(&config).iter().any(|name| !names.contains(name)) {
+        config.tools = Some(names);
+    }
+    shell.engine.update_share(&share, ConnectorConfig::Filesystem(config)).await
+}
+
+fn listed(config: &FilesystemConfig) -> Vec<String> {
+    let all = || filesystem_tools().into_iter().map(|tool| tool.name.to_string()).collect();
+    let mut names: Vec<String> = config.tools.clone().unwrap_or_else(all);
+    names.retain(|name| name != TRACKING_TOOL || config.change_tracking_file.is_some());
+    names
+}

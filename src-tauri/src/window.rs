@@ -1,0 +1,86 @@
+//! The one window. Closing destroys it, which ends the web process.
+
+use hubport_engine::{SignIn, Snapshot};
+use tauri::async_runtime::spawn;
+use tauri::{
+    AppHandle, Manager, Url, WebviewUrl, WebviewWindow, WebviewWindowBuilder, WindowEvent,
+};
+
+use crate::shell::Shell;
+use crate::{notifications, view};
+
+const LABEL: &str = "main";
+
+pub fn get(app: &AppHandle) -> Option<WebviewWindow> {
+    app.get_webview_window(LABEL)
+}
+
+pub fn open(app: &AppHandle) {
+    let Some(shell) = app.try_state::<Shell>().map(|state| Shell::clone(&state)) else { return };
+    // On Windows, making a window inside an event handler deadlocks.
+    spawn(async move {
+        if let Err(error) = bring_up(shell) {
+            tracing::error!(%error, "cannot open the window");
+        }
+    });
+}
+
+pub fn close(app: &AppHandle) {
+    if let Some(window) = get(app) {
+        let _ = window.close();
+    }
+}
+
+fn bring_up(shell: Shell) -> tauri::Result<()> {
+    #[cfg(target_os = "macos")]
+    shell.app.set_activation_policy(tauri::ActivationPolicy::Regular)?;
+    if let Some(window) = get(&shell.app) {
+        window.unminimize()?;
+        return window.set_focus();
+    }
+    let window = WebviewWindowBuilder::new(&shell.app, LABEL, WebviewUrl::default())
+        .title("Hubport")
+        .inner_size(960.0, 680.0)
+        .min_inner_size(760.0, 520.0)
+        .center()
+        .prevent_overflow()
+        .data_directory(shell.home.data().join("window"))
+        .general_autofill_enabled(false)
+        .on_navigation(is_own_page)
+        .build()?;
+    window.on_window_event(move |event| match event {
+        WindowEvent::Focused(true) => drop(spawn(on_focus(shell.clone()))),
+        WindowEvent::Destroyed => drop(spawn(on_closed(shell.clone()))),
+        _ => {}
+    });
+    window.set_focus()
+}
+
+fn is_own_page(url: &Url) -> bool {
+    url.scheme() == "tauri" || url.host_str() == Some("tauri.localhost")
+}
+
+/// The owner may be back from installing `ai-hub-cli` or from the system's autostart list.
+async fn on_focus(shell: Shell) {
+    view::mark_changed(&shell);
+    // Trying a locked keyring would prompt, and the prompt hands the focus back when dismissed.
+    let Snapshot { wrapper, sign_in, .. } = shell.snapshot();
+    if wrapper.found.is_none()
+        && !matches!(sign_in, SignIn::KeyringUnavailable { .. } | SignIn::Loading)
+    {
+        let _ = shell.engine.retry().await;
+    }
+}
+
+async fn on_closed(shell: Shell) {
+    #[cfg(target_os = "macos")]
+    let _ = shell.app.set_activation_policy(tauri::ActivationPolicy::Accessory);
+    let snapshot = shell.snapshot();
+    if snapshot.preferences.close_hint_shown || !snapshot.shares.iter().any(|share| share.enabled) {
+        return;
+    }
+    let language = shell.language();
+    let body = language.text("notify.still-running-body");
+    notifications::show(&shell, &language.text("notify.still-running"), &body);
+    let _ = shell.prefer(|preferences| preferences.close_hint_shown = true).await;
+}

@@ -1,0 +1,199 @@
+// Generated from the Rust types by `npm run bindings`.
+
+export type ActivityEntry = { id: number, time: string, share: string, via: Via,
+/**
+ * As the client names itself.
+ */
+client: string,
+/**
+ * A tool's name, an MCP method such as `resources/read`, or `undo`.
+ */
+tool: string, paths: Array<string>, outcome: Outcome,
+/**
+ * Why it was refused or failed.
+ */
+detail: string | null, undoable: boolean, undone: boolean, };
+
+export type ActivityQuery = { share: string | null,
+/**
+ * Words that must each occur in a path, the share, the tool or the client, in any letter case.
+ */
+text: string | null,
+/**
+ * Only changes that can be or have been undone.
+ */
+changes_only: boolean,
+/**
+ * Only entries with a lower id.
+ */
+before: number | null, limit: number, };
+
+export type Candidate = { path: string, is_folder: boolean,
+/**
+ * A whole drive, the home folder or above.
+ */
+is_broad: boolean,
+/**
+ * A free name for the share or volume.
+ */
+name: string,
+/**
+ * A second share of one folder would bypass the first one's exclusions unnoticed.
+ */
+shared_as: string | null, };
+
+export type Cause = { "code": "signed-out" } | { "code": "wrapper-missing" } | { "code": "keyring-unavailable", message: string, } | { "code": "bad-sign-in", message: string, } | { "code": "wrapper-failed", message: string, } | { "code": "link-ended", exit_code: number | null, last_words: string,
+/**
+ * It has failed for long enough to tell the owner.
+ */
+lasting: boolean, } | { "code": "folder", path: string, state: RootState, } | { "code": "bad-config", message: string, };
+
+export type Check = { subject: Subject, verdict: Verdict, problem: Problem | null,
+/**
+ * In English.
+ */
+detail: string, };
+
+export type ConfigError = { "code": "no-folder" } | { "code": "not-absolute", flag: string, path: string, } | { "code": "bad-volume", value: string, } | { "code": "bad-volume-name", name: string, cause: string, } | { "code": "duplicate-volume", name: string, } | { "code": "bad-permission", value: string, } | { "code": "unknown-tool", name: string, } | { "code": "bad-exclusion", pattern: string, cause: string, } | { "code": "too-many", flag: string, limit: number, };
+
+export type ConnectorConfig = { "kind": "filesystem" } & FilesystemConfig;
+
+export type Error = { "code": "bad-address" } | { "code": "insecure-address" } | { "code": "bad-key" } | { "code": "bad-proxy" } | { "code": "proxy-password" } | { "code": "bad-share-name", name: string, } | { "code": "share-exists", name: string, } | { "code": "no-such-share", name: string, } | { "code": "too-many-shares", limit: number, } | { "code": "config", error: ConfigError, } | { "code": "undo", error: UndoError, } | { "code": "not-a-program", path: string, } | { "code": "tls-required" } | { "code": "tls", message: string, } | { "code": "keyring", message: string, } | { "code": "settings-unreadable", message: string, } | { "code": "io", message: string, } | { "code": "call", message: string, } | { "code": "stopped" };
+
+export type FilesystemConfig = {
+/**
+ * The primary folder: paths that start with no volume's name lie here.
+ */
+path: string | null, volumes: Array<Volume>, permission: Permission,
+/**
+ * `None` allows every tool that the permission does.
+ */
+tools: Array<string> | null,
+/**
+ * Turns `list_changes` on.
+ */
+change_tracking_file: string | null, exclude: Array<string>, share_secrets: boolean,
+/**
+ * Lets the assistant write where code runs by itself, such as startup folders and git hooks.
+ */
+allow_autorun: boolean, };
+
+export type HttpAccess = { url: string, token: string, };
+
+export type HttpSettings = { address: string,
+/**
+ * The names by which clients reach this machine.
+ */
+hosts: Array<string>, certificate: string | null, private_key: string | null, };
+
+export type HttpStatus = { settings: HttpSettings, listening: boolean, problem: string | null, };
+
+export type Icon = "off" | "paused" | "local" | "connecting" | "connected" | "attention";
+
+export type IndexProgress = { files_done: number, files_total: number, };
+
+export type Language = "de" | "en";
+
+export type Outcome = "ok" | "refused" | "failed";
+
+export type Pause = {
+/**
+ * `None` lasts until the owner resumes.
+ */
+until: string | null, };
+
+export type Permission = "read-only" | "full";
+
+export type Preferences = { first_run_done: boolean, close_hint_shown: boolean,
+/**
+ * `None` until the owner, or the first run, has decided.
+ */
+autostart: boolean | null,
+/**
+ * `None` follows the system.
+ */
+language: string | null, };
+
+export type Preview = { entries: Array<PreviewEntry>, truncated: boolean, };
+
+export type PreviewEntry = { path: string, is_folder: boolean, size: number, };
+
+export type Problem = "settings-unreadable" | "keyring-unavailable" | "signed-out" | "bad-sign-in" | "proxy-unreachable" | "proxy-needs-sign-in" | "hub-unreachable" | "certificate-untrusted" | "wrapper-missing" | "folder-offline" | "folder-stalled" | "folder-denied" | "folder-blocked-by-macos" | "link-down" | "http-down";
+
+export type Replies = { view: View, close_window: null, retry: null, reset_settings: null, sign_in: null, sign_out: null, choose_wrapper: null, forget_wrapper: null, set_proxy: null, set_autostart: null, set_language: null, finish_first_run: null, pick_folder: string | null, pick_file: string | null, inspect_folder: Candidate, share_folder: null, allow_tool: null, update_share: null, remove_share: null, set_enabled: null, pause: null, resume: null, preview: Preview, test_call: TestCall, client_config: string, is_socket_address: boolean, configure_http: null, enable_http: HttpAccess, renew_http_token: HttpAccess, disable_http: null, activity: Array<ActivityEntry>, diff: string | null, undo: null, undo_since: Array<number>, export_activity: number | null, doctor: Array<Check>, save_support_file: boolean, open_logs: null, open_wrapper_docs: null, open_macos_privacy: null, };
+
+export type Request = { "name": "view", "arguments": Record<symbol, never> } | { "name": "close_window", "arguments": Record<symbol, never> } | { "name": "retry", "arguments": Record<symbol, never> } | { "name": "reset_settings", "arguments": Record<symbol, never> } | { "name": "sign_in", "arguments": { address: string, key: string, } } | { "name": "sign_out", "arguments": Record<symbol, never> } | { "name": "choose_wrapper", "arguments": Record<symbol, never> } | { "name": "forget_wrapper", "arguments": Record<symbol, never> } | { "name": "set_proxy", "arguments": { url: string | null, } } | { "name": "set_autostart", "arguments": { enabled: boolean, } } | { "name": "set_language", "arguments": { language: string | null, } } | { "name": "finish_first_run", "arguments": Record<symbol, never> } | { "name": "pick_folder", "arguments": Record<symbol, never> } | { "name": "pick_file", "arguments": Record<symbol, never> } | { "name": "inspect_folder", "arguments": { path: string, share: string | null, } } | { "name": "share_folder", "arguments": { share: string, path: string, } } | { "name": "allow_tool", "arguments": { share: string, tool: string, allowed: boolean, } } | { "name": "update_share", "arguments": { share: string, config: ConnectorConfig, } } | { "name": "remove_share", "arguments": { share: string, } } | { "name": "set_enabled", "arguments": { share: string, enabled: boolean, } } | { "name": "pause", "arguments": { for_an_hour: boolean, } } | { "name": "resume", "arguments": Record<symbol, never> } | { "name": "preview", "arguments": { share: string, folder: string, } } | { "name": "test_call", "arguments": { share: string, } } | { "name": "client_config", "arguments": { share: string, } } | { "name": "is_socket_address", "arguments": { text: string, } } | { "name": "configure_http", "arguments": { settings: HttpSettings, } } | { "name": "enable_http", "arguments": { share: string, } } | { "name": "renew_http_token", "arguments": { share: string, } } | { "name": "disable_http", "arguments": { share: string, } } | { "name": "activity", "arguments": { query: ActivityQuery, } } | { "name": "diff", "arguments": { id: number, } } | { "name": "undo", "arguments": { id: number, } } | { "name": "undo_since", "arguments": { share: string, since: string, } } | { "name": "export_activity", "arguments": { query: ActivityQuery, } } | { "name": "doctor", "arguments": Record<symbol, never> } | { "name": "save_support_file", "arguments": Record<symbol, never> } | { "name": "open_logs", "arguments": Record<symbol, never> } | { "name": "open_wrapper_docs", "arguments": Record<symbol, never> } | { "name": "open_macos_privacy", "arguments": Record<symbol, never> };
+
+export type RootState = "ready" | "offline" | "stalled" | "denied" | "blocked-by-macos";
+
+export type RootStatus = {
+/**
+ * `None` for the primary folder.
+ */
+volume: string | null,
+/**
+ * As the owner spelled it.
+ */
+path: string, state: RootState, };
+
+export type ShareActivity = { roots: Array<RootStatus>,
+/**
+ * `None` while no index is being built.
+ */
+indexing: IndexProgress | null,
+/**
+ * When a request last touched the share, to the minute.
+ */
+last_used: string | null, };
+
+export type ShareState = "off" | "paused" | "local" | "connecting" | "connected" | "retrying" | "attention";
+
+export type ShareStatus = { name: string, enabled: boolean, state: ShareState, cause: Cause | null,
+/**
+ * State and cause as an English sentence.
+ */
+detail: string, config: ConnectorConfig, activity: ShareActivity, http_url: string | null, };
+
+export type SignIn = { "state": "signed-out" } | { "state": "loading" } | { "state": "signed-in", url: string, from_environment: boolean, } | { "state": "keyring-unavailable", message: string, } | { "state": "invalid", message: string, };
+
+export type Snapshot = { shares: Array<ShareStatus>, sign_in: SignIn, wrapper: Wrapper, pause: Pause | null, proxy: string | null, http: HttpStatus, preferences: Preferences,
+/**
+ * Why the settings cannot be read. Nothing is shared meanwhile.
+ */
+settings_problem: string | null, };
+
+export type Subject = { "kind": "settings" } | { "kind": "keyring" } | { "kind": "sign-in" } | { "kind": "proxy" } | { "kind": "hub" } | { "kind": "certificate" } | { "kind": "wrapper" } | { "kind": "folder", share: string, path: string, } | { "kind": "link", share: string, } | { "kind": "http" };
+
+export type Summary = { icon: Icon, text: string, };
+
+export type TestCall = { tools: Array<string>,
+/**
+ * The first paths that a listing gave; none if the share allows no listing.
+ */
+sample: Array<string>, milliseconds: number, };
+
+export type ToolInfo = { name: string, needs: Permission, };
+
+export type UndoError = { "code": "not-found", id: number, } | { "code": "not-undoable", id: number, } | { "code": "already-undone", id: number, } | { "code": "conflict", id: number, path: string, } | { "code": "in-use", path: string, } | { "code": "offline" } | { "code": "failed", cause: string, };
+
+export type Verdict = "ok" | "skipped" | "failed";
+
+export type Via = "hub" | "local" | "http" | "owner";
+
+export type View = { snapshot: Snapshot, summary: Summary, language: Language,
+/**
+ * As the system has it, which the owner may change outside Hubport.
+ */
+autostart: boolean, tools: Array<ToolInfo>, allowed_tools: { [key in string]: Array<string> }, system: "windows" | "macos" | "linux", version: string, };
+
+export type Volume = { name: string, path: string, read_only: boolean, };
+
+export type Wrapper = {
+/**
+ * The file that the owner picked.
+ */
+chosen: string | null,
+/**
+ * The file that links run.
+ */
+found: string | null, };
