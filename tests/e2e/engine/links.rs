@@ -160,6 +160,23 @@ fn the_chosen_wrapper_and_proxy_take_effect_at_once() {
 }
 
 #[test]
+fn an_assistant_cannot_replace_a_wrapper_that_lies_in_its_share() {
+    let scratch = with_share(&["--permission", "full"]);
+    // A copy, so that a failure of this test harms nothing.
+    let name = format!("wrapper{}", std::env::consts::EXE_SUFFIX);
+    fs::copy(program(), scratch.folder("docs").join(&name)).unwrap();
+    let _engine = scratch.start_engine();
+    let mut client = scratch.client(&["connect", "docs"]);
+    client.call("get_file_info", json!({"path": name}));
+    scratch.run(&["set", "wrapper", &format!("docs/{name}")]);
+    client.call_error(
+        "move_file",
+        json!({"source": "a.txt", "destination": name, "overwrite": true}),
+    );
+    assert_reads(&mut client);
+}
+
+#[test]
 fn an_insecure_hub_in_the_environment_gets_no_key() {
     let (mut scratch, _hub) = with_wrapper();
     scratch.set("AI_HUB_URL", "http://hub.invalid");

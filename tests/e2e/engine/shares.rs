@@ -139,6 +139,9 @@ fn unreadable_settings_start_nothing_and_are_kept() {
         assert_has(scratch.fail(command), "settings.json cannot be read");
     }
     assert_eq!(fs::read(&file).unwrap(), cut);
+
+    fs::write(&file, whole).unwrap();
+    scratch.wait_for_state("docs", "local");
 }
 
 #[test]

@@ -10,7 +10,7 @@ use crate::terminal::{plain, print, tell, text};
 pub fn show(home: &Home, flags: ActivityFlags) -> anyhow::Result<()> {
     let host = open_host(home)?;
     let share = flags.share.map(|name| saved_name(home, name));
-    let query = ActivityQuery { share, text: None, changes_only: false, before: None, limit: 0 };
+    let query = ActivityQuery { share, ..ActivityQuery::default() };
     let mut all = all_activity(host.journal(), query);
     let entries = all.by_ref().take(flags.limit.unwrap_or(usize::MAX));
     let mut out = BufWriter::new(io::stdout().lock());

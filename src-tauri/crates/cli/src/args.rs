@@ -235,7 +235,7 @@ fn make_absolute(path: PathBuf) -> anyhow::Result<PathBuf> {
     anyhow::ensure!(path.to_str().is_some(), "the path is not valid Unicode");
     // Windows would take `D:` for the current folder on that drive.
     if cfg!(windows) && matches!(path.as_os_str().as_encoded_bytes(), [_, b':']) {
-        return Ok(path.join("\\"));
+        return Ok(format!("{}\\", path.display()).into());
     }
     Ok(if path.is_absolute() { path } else { std::path::absolute(path)? })
 }

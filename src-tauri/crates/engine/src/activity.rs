@@ -2,13 +2,15 @@
 
 use std::io::Write;
 
-use hubport_connectors::{ActivityEntry, ActivityQuery, Journal};
+use hubport_connectors::{ActivityEntry, ActivityQuery, Journal, Via};
+use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use serde::Serialize;
 
 use crate::Error;
 
 const PAGE: u32 = 2000;
+const LOOK_BACK: u32 = 200;
 
 #[derive(Clone, Debug)]
 pub struct CsvFormat {
@@ -40,6 +42,13 @@ pub fn all_activity(
         Some(page.into_iter().map(Ok).collect())
     });
     pages.flatten()
+}
+
+/// When a client, rather than the owner, last used the share.
+pub(crate) fn last_use(journal: &Journal, share: String) -> Result<Option<Timestamp>, Error> {
+    let query = ActivityQuery { share: Some(share), limit: LOOK_BACK, ..ActivityQuery::default() };
+    let recent = journal.activity(&query)?;
+    Ok(recent.iter().find(|entry| entry.via != Via::Owner).map(|entry| entry.time))
 }
 
 /// Gives the number of entries written.

@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use hubport_connectors::{Caller, Gate, Via};
+use hubport_connectors::{Caller, ConnectorConfig, FilesystemConfig, Gate, Host, Via};
 use serde::Serialize;
 use serde_json::{Value, json};
 use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader, Lines};
@@ -11,7 +11,7 @@ use tokio::time::timeout;
 use ts_rs::TS;
 
 use crate::process::{self, Tree};
-use crate::{Error, Home};
+use crate::{Error, Home, ShareStatus};
 
 const PREVIEW_ENTRIES: u32 = 500;
 const SAMPLE_ENTRIES: u32 = 5;
@@ -49,7 +49,15 @@ pub fn client_config(home: &Home, share: &str) -> String {
     format!("{:#}", json!({"mcpServers": {share: server}}))
 }
 
-pub(crate) async fn preview(gate: &Gate, folder: &str) -> Result<Preview, Error> {
+/// Through a gate of its own, so that it works while the share is off or allows no listing.
+pub(crate) async fn preview(
+    host: &Host,
+    share: &ShareStatus,
+    folder: &str,
+) -> Result<Preview, Error> {
+    let ConnectorConfig::Filesystem(config) = share.config.clone();
+    let gate = Gate::new(&share.name, host);
+    gate.open(&ConnectorConfig::Filesystem(FilesystemConfig { tools: None, ..config }))?;
     let owner = Caller { via: Via::Owner, on_request: None };
     let arguments = json!({"path": folder, "limit": PREVIEW_ENTRIES});
     let listing = gate.call(&owner, "list_directory", arguments).await.map_err(failed)?;

@@ -10,8 +10,9 @@ use tokio::sync::watch;
 
 use crate::job::blocking;
 use crate::settings::write_atomically;
+use crate::share_name::same_name;
 use crate::{Check, CsvFormat, Engine, Error, HttpAccess, HttpSettings, Preferences, Preview};
-use crate::{Store, TestCall, activity, clients, doctor, support_file};
+use crate::{ShareStatus, Store, TestCall, activity, clients, doctor, support_file};
 
 impl Engine {
     /// Understands both as they are pasted. The keyring may ask the user to unlock it.
@@ -102,7 +103,7 @@ impl Engine {
 
     /// One level of the share as the assistant sees it; `""` is the top.
     pub async fn preview(&self, share: &str, folder: &str) -> Result<Preview, Error> {
-        clients::preview(&self.served(share)?.gate, folder).await
+        clients::preview(&self.host, &self.status_of(share)?, folder).await
     }
 
     pub async fn test_call(&self, share: &str) -> Result<TestCall, Error> {
@@ -148,12 +149,14 @@ impl Engine {
         .await
     }
 
+    fn status_of(&self, share: &str) -> Result<ShareStatus, Error> {
+        let shares = self.snapshots().borrow().shares.clone();
+        let found = shares.into_iter().find(|status| same_name(&status.name, share));
+        found.ok_or_else(|| Error::NoSuchShare { name: share.to_owned() })
+    }
+
     fn http_access(&self, share: &str, token: String) -> Result<HttpAccess, Error> {
-        let name = self.served(share)?.name;
-        let snapshot = self.snapshots().borrow().clone();
-        let url = snapshot.shares.into_iter().find(|share| share.name == name);
-        let url = url.and_then(|share| share.http_url).ok_or(Error::NoSuchShare { name })?;
-        Ok(HttpAccess { url, token })
+        Ok(HttpAccess { url: self.status_of(share)?.http_url.unwrap_or_default(), token })
     }
 
     async fn edit<T: Send + 'static>(

@@ -10,7 +10,7 @@ use tokio::time::timeout;
 use tokio_util::sync::CancellationToken;
 
 use crate::job::blocking;
-use crate::settings::Settings;
+
 use crate::share_name::same_name;
 use crate::socket::{self, Listener, Request};
 use crate::supervisor::{Published, Reload, Served, Supervisor};
@@ -146,9 +146,9 @@ fn prepare(home: &Home, role: Role) -> Result<Option<(File, Host)>, Error> {
     home.create().map_err(Error::at(home.data()))?;
     let Some(lock) = take_lock(home, role)? else { return Ok(None) };
     // An assistant that could write the wrapper could have any code run, with the key.
-    let chosen = Settings::load(home).ok().and_then(|settings| settings.wrapper);
+
     let mut places = home.places();
-    places.private.extend(wrapper::candidates(home, chosen.as_deref(), &[]));
+    places.private.extend(wrapper::candidates(home, None, &[]));
     let host = Host::new(places);
     host.recover();
     Ok(Some((lock, host)))

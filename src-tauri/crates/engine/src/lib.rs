@@ -27,6 +27,8 @@ mod socket;
 mod store;
 mod supervisor;
 mod support_file;
+#[cfg(test)]
+mod tests;
 mod wrapper;
 
 pub use activity::{CsvFormat, all_activity, write_csv};

@@ -21,6 +21,7 @@ const PART_BYTES: usize = 1200;
 pub(crate) struct Keyring {
     store: Arc<CredentialStore>,
     service: String,
+    _silence: Option<platform::Silence>,
 }
 
 /// Whether the system may ask the user to unlock the keyring.
@@ -42,11 +43,10 @@ struct Head {
 impl Keyring {
     /// Connects anew each time, as a keyring that was missing at login may have come up since.
     pub fn open(home: &Home, prompt: Prompt) -> Result<Self, Error> {
-        if prompt == Prompt::Never && platform::is_locked() {
-            return Err(failure("it is locked"));
-        }
+        let silence = (prompt == Prompt::Never).then(platform::forbid_prompts);
+        let _silence = silence.transpose().map_err(failure)?;
         let service = home.id().map_or_else(|| "hubport".to_owned(), |id| format!("hubport-{id}"));
-        Ok(Self { store: platform::store().map_err(failure)?, service })
+        Ok(Self { store: platform::store().map_err(failure)?, service, _silence })
     }
 
     pub fn get(&self, name: &str) -> Result<Option<String>, Error> {

@@ -2,6 +2,8 @@ use std::sync::Arc;
 
 use keyring_core::CredentialStore;
 
+pub type Silence = ();
+
 /// By default a credential roams to the user's other computers.
 pub const MODIFIERS: &[(&str, &str)] = &[("persistence", "Local")];
 
@@ -9,6 +11,7 @@ pub fn store() -> keyring_core::Result<Arc<CredentialStore>> {
     Ok(windows_native_keyring_store::Store::new()?)
 }
 
-pub fn is_locked() -> bool {
-    false
+/// The Credential Manager never prompts.
+pub fn forbid_prompts() -> Result<Silence, String> {
+    Ok(())
 }

@@ -4,6 +4,7 @@ mod clock;
 mod share;
 
 use std::collections::HashMap;
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use clock::Clock;
@@ -108,6 +109,11 @@ impl Supervisor {
         }
         let before = std::mem::replace(&mut self.settings, loaded.unwrap_or_default());
 
+        if let Some(chosen) =
+            self.settings.wrapper.clone().filter(|_| before.wrapper != self.settings.wrapper)
+        {
+            self.protect(chosen);
+        }
         self.apply_shares();
         let keyring_failed = matches!(self.account().status, SignIn::KeyringUnavailable { .. });
         let signed_in_anew = before.signed_in_at != self.settings.signed_in_at;
@@ -135,8 +141,11 @@ impl Supervisor {
         let account = self.account();
         let search = self.search.as_ref().map_or(Search::Running, Job::get);
         let settled = account.status != SignIn::Loading && search != Search::Running;
-        if search != Search::Running {
+        if search != Search::Running && search != self.wrapper {
             self.wrapper = search;
+            if let Some(found) = self.found_wrapper() {
+                self.protect(found.program.clone());
+            }
         }
         let registration = self.registration(&account);
         let pause = self.settings.current_pause();
@@ -184,6 +193,12 @@ impl Supervisor {
         if self.settings_problem.is_none() {
             before.into_values().for_each(|share| share.forget(&self.home));
         }
+    }
+
+    /// Puts a wrapper that lies in none of the usual places out of the assistants' reach too.
+    fn protect(&mut self, wrapper: PathBuf) {
+        self.host.protect(wrapper);
+        self.shares.values_mut().for_each(RunningShare::forget_gate_setting);
     }
 
     fn load_account(&mut self) {

@@ -3,10 +3,12 @@
 use std::sync::Arc;
 
 use hubport_connectors::{Closed, ConnectorConfig, Gate, Host, RootState, ShareActivity};
+use jiff::Timestamp;
 use tokio::sync::Notify;
 use tokio_util::sync::CancellationToken;
 
-use crate::job::Job;
+use crate::activity::last_use;
+use crate::job::{Job, blocking};
 use crate::link::{CurrentRun, Link, LinkState};
 use crate::settings::Share;
 use crate::store::{forget_share, with_tracking};
@@ -25,11 +27,12 @@ pub(crate) struct Served {
 pub(super) struct RunningShare {
     pub saved: Share,
     served: Served,
-    /// What the gate was last set to; `None` while it is new.
+    /// What the gate was last set to.
     gate: Option<GateSetting>,
     config_problem: Option<String>,
     link: Option<Link>,
-    _activity: Job<()>,
+    /// The last use before this engine started. The job also passes on changes of activity.
+    earlier_use: Job<Option<Timestamp>>,
 }
 
 #[derive(PartialEq)]
@@ -43,9 +46,12 @@ impl RunningShare {
     pub fn new(saved: &Share, host: &Host, changed: &Arc<Notify>) -> Self {
         let gate = Gate::new(&saved.name, host);
         let mut activity = gate.activity();
-        let forward_activity = Job::start((), changed, |report| async move {
+        let (journal, name) = (host.journal().clone(), saved.name.clone());
+        let earlier_use = Job::start(None, changed, |report| async move {
+            let earlier = blocking(move || last_use(&journal, name)).await.unwrap_or_default();
+            report.set(earlier);
             while activity.changed().await.is_ok() {
-                report.set(());
+                report.set(earlier);
             }
         });
         Self {
@@ -59,7 +65,7 @@ impl RunningShare {
             gate: None,
             config_problem: None,
             link: None,
-            _activity: forward_activity,
+            earlier_use,
         }
     }
 
@@ -91,9 +97,7 @@ impl RunningShare {
             GateSetting::Open(config) => gate.open(config).map(|()| gate.start_indexing()),
         };
         self.config_problem = outcome.err().map(|error| error.to_string());
-        if self.config_problem.is_some() {
-            gate.close(Closed::Off);
-        }
+
         let open = matches!(wanted, GateSetting::Open(_));
         tracing::info!(
             share = self.saved.name,
@@ -103,6 +107,11 @@ impl RunningShare {
             "share set"
         );
         self.gate = Some(wanted);
+    }
+
+    /// Has the next `set_gate` apply the configuration again.
+    pub fn forget_gate_setting(&mut self) {
+        self.gate = None;
     }
 
     /// The link stays during a pause, so that the assistant can be told of it.
@@ -146,7 +155,8 @@ impl RunningShare {
         unlinked: Option<&(ShareState, Option<Cause>)>,
         http_url: Option<String>,
     ) -> ShareStatus {
-        let activity = self.served.gate.activity().borrow().clone();
+        let mut activity = self.served.gate.activity().borrow().clone();
+        activity.last_used = activity.last_used.or(self.earlier_use.get());
         let (state, cause) = (self.own_state(paused, &activity))
             .or_else(|| unlinked.cloned())
             .unwrap_or_else(|| self.link_state());
