@@ -4,12 +4,10 @@ use std::borrow::Cow;
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom};
 
-use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
-use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
+use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
 
 /// A NUL this early makes a file binary.
 pub const HEAD_BYTES: usize = 8 << 10;
-const SAMPLE_BYTES: usize = 2 << 10;
 const SURVEY_BYTES: u64 = 1 << 20;
 
 /// What the start of a text file says about all of it.
@@ -33,23 +31,19 @@ impl Layout {
         }
     }
 
-    /// The one place where an encoding is chosen. `bytes` must not end inside a character.
+    /// The one place where an encoding is chosen. What is not UTF-8 is taken for Windows-1252, in
+    /// which every byte survives an edit; detectors mistake short German text for Chinese.
     pub fn encoding(self, bytes: &[u8]) -> &'static Encoding {
-        if let Some(encoding) = self.marked {
-            return encoding;
-        }
-        let valid = Encoding::utf8_valid_up_to(bytes);
-        if valid == bytes.len() {
-            return UTF_8;
-        }
-        let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
-        detector
-            .feed(&bytes[valid.saturating_sub(64)..bytes.len().min(valid + SAMPLE_BYTES)], false);
-        detector.guess(Some(b"de"), Utf8Detection::Deny)
+        self.marked.unwrap_or_else(|| if Encoding::utf8_valid_up_to(bytes) == bytes.len() { UTF_8 } else { WINDOWS_1252 })
     }
 
+    /// A line reads the same on whatever page it comes, even in a log that two programs wrote.
     pub fn decode(self, bytes: &[u8]) -> Cow<'_, str> {
-        self.encoding(bytes).decode_without_bom_handling(bytes).0
+        let decode = |bytes| self.encoding(bytes).decode_without_bom_handling(bytes).0;
+        match self.encoding(bytes) {
+            whole if whole == WINDOWS_1252 => bytes.split_inclusive(|&byte| byte == b'\n').map(decode).collect(),
+            whole => whole.decode_without_bom_handling(bytes).0,
+        }
     }
 
     /// The offsets just past each line feed.
@@ -222,8 +216,6 @@ pub fn diff(path: &str, old: &str, new: &str) -> String {
 
 #[cfg(test)]
 mod tests {
-    use encoding_rs::WINDOWS_1252;
-
     use super::*;
 
     #[test]

@@ -70,7 +70,8 @@ fn edited(editor: &Editor, place: &Place) -> Result<(Vec<u8>, String), Error> {
     let bytes = read_all(&file, stat.size, &place.shown, editor.job)?;
     let layout = Layout::of(&bytes).ok_or_else(|| unsuitable(&"is binary, not text"))?;
     let (mark, body) = bytes.split_at(layout.start);
-    let (conventions, old) = (Conventions::of(layout, body), layout.decode(body));
+    let conventions = Conventions::of(layout, body);
+    let old = conventions.encoding.decode_without_bom_handling(body).0;
     if conventions.encode(&old).ok().as_deref() != Some(body) {
         return Err(unsuitable(&format_args!(
             "holds bytes that are not valid {}, which an edit would destroy",
