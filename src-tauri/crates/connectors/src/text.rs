@@ -34,14 +34,18 @@ impl Layout {
     /// The one place where an encoding is chosen. What is not UTF-8 is taken for Windows-1252, in
     /// which every byte survives an edit; detectors mistake short German text for Chinese.
     pub fn encoding(self, bytes: &[u8]) -> &'static Encoding {
-        self.marked.unwrap_or_else(|| if Encoding::utf8_valid_up_to(bytes) == bytes.len() { UTF_8 } else { WINDOWS_1252 })
+        self.marked.unwrap_or_else(|| {
+            if Encoding::utf8_valid_up_to(bytes) == bytes.len() { UTF_8 } else { WINDOWS_1252 }
+        })
     }
 
     /// A line reads the same on whatever page it comes, even in a log that two programs wrote.
     pub fn decode(self, bytes: &[u8]) -> Cow<'_, str> {
         let decode = |bytes| self.encoding(bytes).decode_without_bom_handling(bytes).0;
         match self.encoding(bytes) {
-            whole if whole == WINDOWS_1252 => bytes.split_inclusive(|&byte| byte == b'\n').map(decode).collect(),
+            whole if whole == WINDOWS_1252 => {
+                bytes.split_inclusive(|&byte| byte == b'\n').map(decode).collect::<String>().into()
+            }
             whole => whole.decode_without_bom_handling(bytes).0,
         }
     }

@@ -278,15 +278,31 @@ impl Drop for Waiting {
 }
 
 fn state_after(error: &io::Error) -> RootState {
+    state_on(error, cfg!(target_os = "macos"))
+}
+
+fn state_on(error: &io::Error, macos: bool) -> RootState {
     // Privacy control answers EPERM, where a file's own permissions give EACCES.
     const EPERM: i32 = 1;
     match error.kind() {
-        io::ErrorKind::PermissionDenied
-            if cfg!(target_os = "macos") && error.raw_os_error() == Some(EPERM) =>
-        {
+        io::ErrorKind::PermissionDenied if macos && error.raw_os_error() == Some(EPERM) => {
             RootState::BlockedByMacos
         }
         io::ErrorKind::PermissionDenied => RootState::Denied,
         _ => RootState::Offline,
+    }
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn macos_privacy_control_is_told_from_file_permissions() {
+        let state = |code, on_macos| state_on(&io::Error::from_raw_os_error(code), on_macos);
+        assert_eq!(
+            [state(1, true), state(13, true), state(1, false), state(2, true)],
+            [RootState::BlockedByMacos, RootState::Denied, RootState::Denied, RootState::Offline]
+        );
     }
 }

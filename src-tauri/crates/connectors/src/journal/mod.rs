@@ -9,6 +9,8 @@ mod copies;
 mod put;
 mod recovery;
 mod step;
+#[cfg(test)]
+mod tests;
 mod tree;
 mod undo;
 

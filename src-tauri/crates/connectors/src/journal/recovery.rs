@@ -46,9 +46,17 @@ impl Journal {
 
     /// Completes or takes back an abandoned change, whichever leaves the folder whole.
     pub(super) fn settle(&self, claim: Claim, job: &Job) -> Result<(), Error> {
-        let id = claim.id;
+        let Claim { id, undoing, .. } = claim;
         let Some((site, steps)) = self.load(id)?.filter(|(_, steps)| !steps.is_empty()) else {
-            return Ok(claim.release(|database| self.forget_change(database, id))?);
+            return Ok(claim.release(|database| {
+                self.forget_change(database, id)?;
+                let detail = Some(Error::Interrupted.detail());
+                if undoing {
+                    Ok(())
+                } else {
+                    activity::set_outcome(database, id, Outcome::Failed, detail)
+                }
+            })?);
         };
         let root = site.open()?;
         let mut tree = Tree {
@@ -59,7 +67,7 @@ impl Journal {
             job,
             interrupted: true,
         };
-        if claim.undoing {
+        if undoing {
             return self.finish_undo(claim, &mut tree, &steps).map(drop);
         }
         tree.remove_temporaries(&steps)?;

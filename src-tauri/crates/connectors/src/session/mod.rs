@@ -205,6 +205,16 @@ impl ServerHandler for Session {
             .into())
     }
 
+    /// Some clients ask although none are offered.
+    async fn list_prompts(
+        &self,
+        _: Option<PaginatedRequestParams>,
+        _: Context,
+    ) -> Result<ListPromptsResult, ErrorData> {
+        self.noticed();
+        Ok(ListPromptsResult::default())
+    }
+
     async fn list_resources(
         &self,
         request: Option<PaginatedRequestParams>,

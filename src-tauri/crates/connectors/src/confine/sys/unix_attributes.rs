@@ -3,7 +3,9 @@ use std::fs::{File, Permissions};
 use std::io;
 use std::os::unix::fs::{MetadataExt, PermissionsExt, fchown};
 
-use rustix::fs::{XattrFlags, fgetxattr, flistxattr, fremovexattr, fsetxattr};
+use rustix::fs::{
+    XattrFlags, fgetxattr, fgetxattr_query, flistxattr, flistxattr_query, fremovexattr, fsetxattr,
+};
 use rustix::io::Errno;
 use serde::{Deserialize, Serialize};
 
@@ -88,22 +90,25 @@ impl Identity {
 }
 
 fn extended(file: &File) -> io::Result<BTreeMap<String, Vec<u8>>> {
-    let names = match sized(|buffer| flistxattr(file, buffer)) {
-        Err(Errno::NOTSUP | Errno::NOSYS) => Vec::new(),
-        names => names?,
+    let names = match flistxattr_query(file) {
+        Ok(0) | Err(Errno::NOTSUP | Errno::NOSYS) => Vec::new(),
+        length => read_sized(length?, |buffer| flistxattr(file, buffer))?,
+    };
+    let value = |name: &str| {
+        read_sized(fgetxattr_query(file, name)?, |buffer| fgetxattr(file, name, buffer))
     };
     String::from_utf8_lossy(&names)
         .split_terminator('\0')
-        .map(|name| Ok((name.to_owned(), sized(|buffer| fgetxattr(file, name, buffer))?)))
+        .map(|name| Ok((name.to_owned(), value(name)?)))
         .collect()
 }
 
-/// For calls that answer an empty buffer with the size they need.
-fn sized(read: impl Fn(&mut [u8]) -> Result<usize, Errno>) -> Result<Vec<u8>, Errno> {
-    let mut buffer = vec![0; read(&mut [])?];
-    if !buffer.is_empty() {
-        let length = read(&mut buffer)?;
-        buffer.truncate(length);
-    }
+fn read_sized(
+    length: usize,
+    read: impl FnOnce(&mut [u8]) -> Result<usize, Errno>,
+) -> Result<Vec<u8>, Errno> {
+    let mut buffer = vec![0; length];
+    let length = read(&mut buffer)?;
+    buffer.truncate(length);
     Ok(buffer)
 }

@@ -346,3 +346,15 @@ impl<'a, V: Visitor> Walk<'a, V> {
         self.shadowed.iter().any(|volume| name::is_same(volume, top_name))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_online_only_file_is_counted_and_never_opened() {
+        let stat = Stat { kind: Kind::File, online_only: true, ..Stat::UNKNOWN_FOLDER };
+        let refusal = Entry::outside_any_folder("Vertrag.pdf", stat).open().unwrap_err();
+        assert!(refusal.skip_reason().unwrap().contains("online only"));
+    }
+}

@@ -1,0 +1,20 @@
+//! The filesystem connector, run alone as `hubport filesystem-connector`.
+
+mod changes;
+mod confinement;
+mod crashes;
+#[cfg(target_os = "linux")]
+mod drives;
+mod encodings;
+#[cfg(unix)]
+mod links;
+mod listing;
+mod office;
+mod resources;
+mod search;
+mod secrets;
+mod tools;
+mod undo;
+#[cfg(windows)]
+mod windows;
+mod writing;
