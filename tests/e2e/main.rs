@@ -2,5 +2,6 @@
 #![allow(clippy::expect_used, clippy::unwrap_used)]
 
 mod engine;
+mod filesystem;
 
 pub use hubport_tests as support;

@@ -11,10 +11,13 @@ use crate::support::wait_until;
 #[test]
 fn after_a_kill_each_change_is_whole_or_absent_and_nothing_is_left_behind() {
     let (office, mut random) = (Office::new(), fastrand::Rng::with_seed(9));
-    (0..60).for_each(|number| drop(office.put(&format!("Ordner/{}/{number}.txt", number % 5), "Inhalt")));
+    (0..60).for_each(|number| {
+        drop(office.put(&format!("Ordner/{}/{number}.txt", number % 5), "Inhalt"))
+    });
     let (old, new) = ("alt\n".repeat(100_000), "neu!\n".repeat(120_000));
     office.put("a.txt", &old);
-    fs::hard_link(office.put("verknüpft.txt", &old), office.scratch.path().join("zwilling.txt")).unwrap();
+    fs::hard_link(office.put("verknüpft.txt", &old), office.scratch.path().join("zwilling.txt"))
+        .unwrap();
     let changes = [
         ("write_file", json!({"path": "a.txt", "content": new})),
         ("write_file", json!({"path": "verknüpft.txt", "content": new})),
@@ -22,7 +25,13 @@ fn after_a_kill_each_change_is_whole_or_absent_and_nothing_is_left_behind() {
         ("delete_file", json!({"path": "Ordner", "recursive": true})),
         ("copy_file", json!({"source": "Ordner", "destination": "Neu/Kopie", "recursive": true})),
     ];
-    let contents = || office.tree().into_keys().map(|path| (fs::read(office.at(&path)).ok(), path)).collect::<Vec<_>>();
+    let contents = || {
+        office
+            .tree()
+            .into_keys()
+            .map(|path| (fs::read(office.at(&path)).ok(), path))
+            .collect::<Vec<_>>()
+    };
     let (before, mut interrupted) = (office.tree(), 0);
     for (tool, arguments) in changes {
         let (mut client, started) = (office.full(), Instant::now());
@@ -34,7 +43,9 @@ fn after_a_kill_each_change_is_whole_or_absent_and_nothing_is_left_behind() {
             std::thread::sleep(took.mul_f64(0.3 + 0.8 * random.f64()).min(Duration::from_secs(2)));
             drop(client);
             client = office.full();
-            wait_until("recovery", || office.activity().iter().all(|entry| entry["detail"] != "It has not finished."));
+            wait_until("recovery", || {
+                office.activity().iter().all(|entry| entry["detail"] != "It has not finished.")
+            });
             let latest = office.activity().swap_remove(0);
             interrupted += usize::from(latest["outcome"] == "failed");
             if latest["undoable"] == true {

@@ -46,7 +46,9 @@ impl Office {
     }
 
     pub fn command(&self, flags: &[&str]) -> Command {
-        self.scratch.hubport(&[&["filesystem-connector", "--path", self.root.to_str().unwrap()], flags].concat())
+        self.scratch.hubport(
+            &[&["filesystem-connector", "--path", self.root.to_str().unwrap()], flags].concat(),
+        )
     }
 
     pub fn serve(&self, flags: &[&str]) -> Client {
@@ -66,7 +68,9 @@ impl Office {
         }
         let plain = self.command(flags);
         let mut command = self.scratch.command("setpriv");
-        Client::start(command.arg("--bounding-set=-all").arg(plain.get_program()).args(plain.get_args()))
+        Client::start(
+            command.arg("--bounding-set=-all").arg(plain.get_program()).args(plain.get_args()),
+        )
     }
 
     /// The flag value for a volume on a new folder beside the share.
@@ -99,15 +103,26 @@ pub type Tree = BTreeMap<String, String>;
 pub fn tree(folder: &Path) -> Tree {
     let mut entries = Tree::new();
     for entry in fs::read_dir(folder).unwrap().map(Result::unwrap) {
-        let (name, path, metadata) = (entry.file_name().to_string_lossy().into_owned(), entry.path(), entry.metadata().unwrap());
+        let (name, path, metadata) = (
+            entry.file_name().to_string_lossy().into_owned(),
+            entry.path(),
+            entry.metadata().unwrap(),
+        );
         let what = if metadata.is_symlink() {
             format!("link to {:?}", fs::read_link(&path).unwrap())
         } else if metadata.is_dir() {
-            entries.extend(tree(&path).into_iter().map(|(inner, what)| (format!("{name}/{inner}"), what)));
+            entries.extend(
+                tree(&path).into_iter().map(|(inner, what)| (format!("{name}/{inner}"), what)),
+            );
             format!("folder {:?}", metadata.permissions())
         } else {
             let content = fs::read(&path).unwrap();
-            format!("{:?} {:?} {}", metadata.permissions(), metadata.modified().unwrap(), String::from_utf8_lossy(&content))
+            format!(
+                "{:?} {:?} {}",
+                metadata.permissions(),
+                metadata.modified().unwrap(),
+                String::from_utf8_lossy(&content)
+            )
         };
         entries.insert(name, what);
     }
@@ -160,7 +175,10 @@ pub fn every_use(path: &str, other: &str) -> Vec<(&'static str, Value)> {
         ("copy_file", json!({"source": path, "destination": "kopie", "recursive": true})),
         ("write_file", json!({"path": path, "content": "x"})),
         ("write_file", json!({"path": path, "content": "x", "append": true})),
-        ("edit_file", json!({"path": path, "edits": [{"old_text": "e", "new_text": "x"}], "dry_run": true})),
+        (
+            "edit_file",
+            json!({"path": path, "edits": [{"old_text": "e", "new_text": "x"}], "dry_run": true}),
+        ),
         ("create_directory", json!({"path": path, "parents": true})),
         ("copy_file", json!({"source": other, "destination": path, "overwrite": true})),
         ("move_file", json!({"source": other, "destination": path, "overwrite": true})),
