@@ -1,5 +1,6 @@
 //! What is true of a running connector, as the owner sees it.
 
+use std::io;
 use std::path::PathBuf;
 
 use jiff::Timestamp;
@@ -44,4 +45,37 @@ pub enum RootState {
 pub struct IndexProgress {
     pub files_done: u32,
     pub files_total: u32,
+}
+
+/// What a failure to open a root means.
+impl From<&io::Error> for RootState {
+    fn from(error: &io::Error) -> RootState {
+        state_on(error, cfg!(target_os = "macos"))
+    }
+}
+
+fn state_on(error: &io::Error, macos: bool) -> RootState {
+    // Privacy control answers EPERM, where a file's own permissions give EACCES.
+    const EPERM: i32 = 1;
+    match error.kind() {
+        io::ErrorKind::PermissionDenied if macos && error.raw_os_error() == Some(EPERM) => {
+            RootState::BlockedByMacos
+        }
+        io::ErrorKind::PermissionDenied => RootState::Denied,
+        _ => RootState::Offline,
+    }
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn macos_privacy_control_is_told_from_file_permissions() {
+        let state = |code, on_macos| state_on(&io::Error::from_raw_os_error(code), on_macos);
+        assert_eq!(
+            [state(1, true), state(13, true), state(1, false), state(2, true)],
+            [RootState::BlockedByMacos, RootState::Denied, RootState::Denied, RootState::Offline]
+        );
+    }
 }

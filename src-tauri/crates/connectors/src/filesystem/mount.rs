@@ -1,7 +1,6 @@
 //! One root of a share, with its own state and its own threads, so that a drive that is away or
 //! stalled holds up nothing else.
 
-use std::io;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
@@ -173,7 +172,7 @@ impl Mount {
             self.note_key(key);
             self.share.rules()
         });
-        let state = opened.as_ref().map_or_else(state_after, |_| RootState::Ready);
+        let state = opened.as_ref().map_or_else(RootState::from, |_| RootState::Ready);
         // Only the probe ends a stall, since an open may be answered from a cache.
         if *self.state.borrow() != RootState::Stalled {
             self.set_state(state);
@@ -239,9 +238,9 @@ impl Mount {
         let _ = tokio::task::spawn_blocking(move || {
             let _permit = permit;
             let state = match mount.open() {
-                Ok(root) => {
-                    root.is_empty().map_or_else(|error| state_after(&error), |_| RootState::Ready)
-                }
+                Ok(root) => root
+                    .is_empty()
+                    .map_or_else(|error| RootState::from(&error), |_| RootState::Ready),
                 Err(Error::Unavailable { state, .. }) => state,
                 Err(_) => RootState::Offline,
             };
@@ -274,35 +273,5 @@ impl Mount {
 impl Drop for Waiting {
     fn drop(&mut self) {
         self.0.stop();
-    }
-}
-
-fn state_after(error: &io::Error) -> RootState {
-    state_on(error, cfg!(target_os = "macos"))
-}
-
-fn state_on(error: &io::Error, macos: bool) -> RootState {
-    // Privacy control answers EPERM, where a file's own permissions give EACCES.
-    const EPERM: i32 = 1;
-    match error.kind() {
-        io::ErrorKind::PermissionDenied if macos && error.raw_os_error() == Some(EPERM) => {
-            RootState::BlockedByMacos
-        }
-        io::ErrorKind::PermissionDenied => RootState::Denied,
-        _ => RootState::Offline,
-    }
-}
-
-#[cfg(all(test, unix))]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn macos_privacy_control_is_told_from_file_permissions() {
-        let state = |code, on_macos| state_on(&io::Error::from_raw_os_error(code), on_macos);
-        assert_eq!(
-            [state(1, true), state(13, true), state(1, false), state(2, true)],
-            [RootState::BlockedByMacos, RootState::Denied, RootState::Denied, RootState::Offline]
-        );
     }
 }
