@@ -30,11 +30,9 @@ pub enum Error {
         "Access denied: the path leads outside the shared folders. Use a path relative to the share; \".\" is its top."
     )]
     Outside,
-    #[error(
-        "Access denied: `{0}` is not shared. The owner has excluded it, or it is a place for secrets."
-    )]
+    #[error("Access denied: `{}` is not shared. The owner has excluded it, or it is a place for secrets.", or_top(.0))]
     Hidden(String),
-    #[error("`{0}` cannot be changed: {1}.")]
+    #[error("`{}` cannot be changed: {}.", or_top(.0), .1)]
     Protected(String, Protection),
     #[error("`{0}` uses a DOS short name. Use the long name that list_directory gives.")]
     ShortName(String),
@@ -56,11 +54,11 @@ pub enum Error {
 
     #[error("`{0}` was not found. Look for it with list_directory or glob_files.")]
     NotFound(String),
-    #[error("`{0}` already exists. {1}")]
+    #[error("`{}` already exists. {}", or_top(.0), .1)]
     Exists(String, &'static str),
     #[error("`{0}` is not a folder, or lies in something that is not.")]
     NotAFolder(String),
-    #[error("`{0}` is a folder, not a file. See what it holds with list_directory.")]
+    #[error("`{}` is a folder, not a file. See what it holds with list_directory.", or_top(.0))]
     IsAFolder(String),
     #[error(
         "`{0}` is not a regular file but a pipe, socket or device, which Hubport leaves alone."
@@ -79,7 +77,7 @@ pub enum Error {
     #[error("`{0}` is being changed by another call that has not finished. Try again later.")]
     Busy(String),
     /// The request makes no sense for this file; the text says why and what to do.
-    #[error("`{0}` {1}.")]
+    #[error("`{}` {}.", or_top(.0), .1)]
     Unsuitable(String, String),
     #[error("`{0}` cannot be read: {1}")]
     Document(String, DocumentError),
@@ -103,6 +101,18 @@ pub enum Error {
 }
 
 impl Error {
+    pub fn at(path: &str, source: io::Error) -> Error {
+        let path = path.to_owned();
+        match source.kind() {
+            io::ErrorKind::NotFound => Error::NotFound(path),
+            io::ErrorKind::NotADirectory => Error::NotAFolder(path),
+            io::ErrorKind::AlreadyExists => Error::Exists(path, "Nothing was replaced."),
+            io::ErrorKind::CrossesDevices => Error::AcrossRoots,
+            _ if is_in_use(&source) => Error::InUse(path),
+            _ => Error::Io { path, source },
+        }
+    }
+
     pub fn argument(name: &str, problem: impl ToString) -> Error {
         Error::Argument { name: name.to_owned(), problem: problem.to_string() }
     }
@@ -161,17 +171,7 @@ pub trait Context<T> {
 
 impl<T> Context<T> for io::Result<T> {
     fn at(self, path: &str) -> Result<T, Error> {
-        self.map_err(|source| {
-            let path = path.to_owned();
-            match source.kind() {
-                io::ErrorKind::NotFound => Error::NotFound(path),
-                io::ErrorKind::NotADirectory => Error::NotAFolder(path),
-                io::ErrorKind::AlreadyExists => Error::Exists(path, "Nothing was replaced."),
-                io::ErrorKind::CrossesDevices => Error::AcrossRoots,
-                _ if is_in_use(&source) => Error::InUse(path),
-                _ => Error::Io { path, source },
-            }
-        })
+        self.map_err(|source| Error::at(path, source))
     }
 }
 
@@ -215,6 +215,10 @@ fn unavailable(state: RootState) -> &'static str {
         }
         RootState::Ready => "busy. Try again.",
     }
+}
+
+fn or_top(path: &str) -> &str {
+    if path.is_empty() { "." } else { path }
 }
 
 fn quoted(names: &[String]) -> String {

@@ -213,17 +213,18 @@ impl Gate {
         if call.era.is_cancelled() && (call.logged_as.get().is_none() || outcome.is_err()) {
             outcome = Err(self.state().closed.map_or(Error::Reconfigured, Error::Closed));
         }
-        self.record(&call, outcome.as_ref().err());
+        self.record(&call, outcome.as_ref().err()).await;
         outcome
     }
 
-    fn record(&self, call: &Call, error: Option<&Error>) {
-        if call.logged_as.get().is_none() {
-            self.0.host.journal().log(
-                call.request.clone(),
-                error.map_or(Outcome::Ok, Error::outcome),
-                error.map(Error::detail),
-            );
+    async fn record(&self, call: &Call, error: Option<&Error>) {
+        let (journal, outcome) = (self.0.host.journal(), error.map_or(Outcome::Ok, Error::outcome));
+        // Opening the log takes a while, and a short-lived process may be ended before that.
+        if call.logged_as.get().is_none()
+            && journal.log(call.request.clone(), outcome, error.map(Error::detail))
+        {
+            let journal = journal.clone();
+            let _ = tokio::task::spawn_blocking(move || journal.flush()).await;
         }
         if call.request.via != Via::Owner {
             let minute = Some(time::from_nanoseconds(call.request.time / MINUTE * MINUTE));

@@ -7,6 +7,7 @@ use crate::error::Error;
 #[derive(Debug, Default)]
 pub struct Job {
     stopped: AtomicBool,
+    insisting: AtomicBool,
     beats: AtomicU64,
 }
 
@@ -14,11 +15,20 @@ impl Job {
     /// Shows that the drive still answers, and fails once the work is no longer wanted.
     pub fn tick(&self) -> Result<(), Error> {
         self.beats.fetch_add(1, Relaxed);
-        if self.stopped.load(Relaxed) { Err(Error::Cancelled) } else { Ok(()) }
+        if self.stopped.load(Relaxed) && !self.insisting.load(Relaxed) {
+            Err(Error::Cancelled)
+        } else {
+            Ok(())
+        }
     }
 
     pub fn beats(&self) -> u64 {
         self.beats.load(Relaxed)
+    }
+
+    /// From here on the work goes on even if it is stopped.
+    pub fn insist(&self) {
+        self.insisting.store(true, Relaxed);
     }
 
     pub fn stop(&self) {

@@ -63,13 +63,14 @@ pub struct Comparison {
     pub unavailable: Vec<String>,
 }
 
-/// Takes the first record, so that changes count from the start.
+/// Takes the first record, so that changes count from the start. A file that the engine chose
+/// waits for the first call instead, as most shares never get one.
 pub async fn begin(connector: &Filesystem) {
-    let Some(tracker) = connector
-        .tracker
-        .as_ref()
-        .filter(|_| connector.allows(&super::tools::LIST_CHANGES).is_ok())
-    else {
+    let is_wanted = |tracker: &&Tracker| {
+        !tracker.file.starts_with(connector.share.host.data())
+            && connector.allows(&super::tools::LIST_CHANGES).is_ok()
+    };
+    let Some(tracker) = connector.tracker.as_ref().filter(is_wanted) else {
         return;
     };
     let _turn = tracker.turn.lock().await;

@@ -127,16 +127,18 @@ impl Journal {
         Ok(entries)
     }
 
-    /// Returns at once.
-    pub(crate) fn log(&self, request: Request, outcome: Outcome, detail: Option<String>) {
+    /// Returns at once, and says if this is the first entry, for which the log has yet to be opened.
+    pub(crate) fn log(&self, request: Request, outcome: Outcome, detail: Option<String>) -> bool {
         let mut waiting = self.0.backlog.0.lock();
+        let is_first = waiting.writer.is_none();
         if waiting.entries.len() < MAX_BACKLOG {
             waiting.entries.push((request.clipped(), outcome, detail.map(clip)));
         }
         let _ = waiting.writer.get_or_insert_with(|| self.start_writer()).try_send(());
+        is_first
     }
 
-    pub(super) fn flush(&self) {
+    pub(crate) fn flush(&self) {
         let idle = self.0.backlog.0.lock().writer.is_none();
         if let Some(Err(error)) = (!idle).then(|| self.with_database(|_| Ok(()))) {
             tracing::warn!(%error, "activity could not be logged");

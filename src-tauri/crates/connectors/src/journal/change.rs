@@ -83,13 +83,9 @@ impl Journal {
                 .map_err(Error::from),
             Err(error) => {
                 // The call may have been cancelled, but its traces must go all the same.
-                let unhurried = Job::default();
-                let mut tree = Tree {
-                    copies: Copies::new(self, id),
-                    job: &unhurried,
-                    interrupted: true,
-                    ..change.tree
-                };
+                job.insist();
+                let mut tree =
+                    Tree { copies: Copies::new(self, id), interrupted: true, ..change.tree };
                 self.roll_back(claim, &mut tree, &change.steps[..taken], error)
             }
         };

@@ -1,12 +1,12 @@
 //! Recovery copies. They are Hubport's own, since network drives have no recycle bin.
 
 use std::fs::File;
-use std::io::{self, Read, Write};
+use std::io::{self, Read};
 use std::path::PathBuf;
 
 use rusqlite::{Connection, OptionalExtension, params};
 
-use super::step::{Content, pump};
+use super::step::{Content, pump, pump_into};
 use super::{Journal, JournalError, durably};
 use crate::confine::Dir;
 use crate::error::Error;
@@ -139,10 +139,10 @@ impl<'a> Copies<'a> {
     fn keep_large(&self, source: &mut dyn Read, shown: &str, job: &Job) -> Result<Content, Error> {
         let ours = |error: io::Error| Error::NoUndoCopy(error.into());
         let (folder, incoming) = (self.folder(), self.folder().join("incoming"));
-        let mut copy = open_private(&incoming)
+        let copy = open_private(&incoming)
             .and_then(|copy| copy.set_len(0).map(|()| copy))
             .map_err(ours)?;
-        let content = pump(source, shown, job, |chunk| copy.write_all(chunk).map_err(ours))?;
+        let content = pump_into(source, shown, job, &copy, ours)?;
         copy.sync_data().map_err(ours)?;
         drop(copy);
         std::fs::rename(&incoming, folder.join(&content.sha256)).map_err(ours)?;

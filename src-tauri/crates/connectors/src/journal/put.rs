@@ -1,10 +1,10 @@
 //! Puts one file, folder or link in place, so that a crash leaves the old or the new one.
 
 use std::fs::File;
-use std::io::{self, Read, Write};
+use std::io::{self, Read};
 use std::time::Duration;
 
-use super::step::{Content, Likeness, Node, Source, Traits, pump};
+use super::step::{Content, Likeness, Node, Source, Traits, pump_into};
 use super::tree::{LITTER, Tree};
 use crate::confine::{Attributes, Kind, Open, Place, Stat, is_in_use, name};
 use crate::error::{Context, Error};
@@ -162,13 +162,14 @@ impl Tree<'_> {
     /// Fails unless exactly `content` arrives, which a cloud stub or a file in use may not give.
     fn fill(
         &self,
-        mut file: &File,
+        file: &File,
         content: &Content,
         source: &Source,
         shown: &str,
     ) -> Result<(), Error> {
         let mut source = self.open_source(source, content, shown)?.take(content.size + 1);
-        let written = pump(&mut source, shown, self.job, |chunk| file.write_all(chunk).at(shown))?;
+        let written =
+            pump_into(&mut source, shown, self.job, file, |error| Error::at(shown, error))?;
         if written == *content {
             Ok(())
         } else {

@@ -1,6 +1,7 @@
 //! What a change consists of. These types are part of the stored format.
 
-use std::io::{self, Read};
+use std::fs::File;
+use std::io::{self, Read, Write};
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -10,6 +11,8 @@ use sha2::{Digest, Sha256};
 use crate::confine::{Attributes, Kind, Link, Root};
 use crate::error::{Context, Error};
 use crate::job::Job;
+
+const FLUSH_BYTES: usize = 8 << 20;
 
 /// Where a change took place.
 #[derive(Debug, Serialize, Deserialize)]
@@ -93,6 +96,26 @@ impl Content {
     pub fn read(source: &mut dyn Read, shown: &str, job: &Job) -> Result<Content, Error> {
         pump(source, shown, job, |_| Ok(()))
     }
+}
+
+/// Like `pump`, into a file. It flushes as it goes, since one long flush at the end would look
+/// like a stalled drive.
+pub fn pump_into(
+    source: &mut dyn Read,
+    shown: &str,
+    job: &Job,
+    mut file: &File,
+    blame: impl Fn(io::Error) -> Error,
+) -> Result<Content, Error> {
+    let mut unflushed = 0;
+    pump(source, shown, job, |chunk| {
+        unflushed += chunk.len();
+        if unflushed > FLUSH_BYTES {
+            unflushed = 0;
+            file.sync_data().map_err(&blame)?;
+        }
+        file.write_all(chunk).map_err(&blame)
+    })
 }
 
 /// Passes all of `source`, the file at `shown`, to `sink`, and says what went through.

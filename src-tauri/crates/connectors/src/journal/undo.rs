@@ -83,10 +83,8 @@ impl Journal {
             tool: "undo".into(),
             paths,
         };
-        match &outcome {
-            Ok(()) => self.log(request, Outcome::Ok, None),
-            Err(error) => self.log(request, Outcome::Failed, Some(error.to_string())),
-        }
+        let failure = outcome.as_ref().err().map(UndoError::to_string);
+        self.log(request, if failure.is_none() { Outcome::Ok } else { Outcome::Failed }, failure);
         self.flush();
         outcome
     }

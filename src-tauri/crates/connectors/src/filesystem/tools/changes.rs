@@ -92,7 +92,17 @@ async fn list_changes(connector: Arc<Filesystem>, call: Arc<Call>) -> Reply {
         page.add(path, what);
     }
     let mut found = page.finish();
-    require_whole_unless_paged(&mut found, arguments)?;
+    require_whole_unless_paged(&mut found, arguments).map_err(|error| {
+        // This call has become "the previous one", so asking again without a time would find nothing.
+        let since = time::from_nanoseconds(cursor.since);
+        Error::argument(
+            "limit",
+            format!(
+                "is needed, with last_modified \"{since}\". {}",
+                error.to_string().trim_end_matches('.')
+            ),
+        )
+    })?;
     let paths = |wanted| {
         found
             .items
