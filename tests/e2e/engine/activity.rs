@@ -39,6 +39,10 @@ fn all_changes_to_one_share_since_a_time_are_undone() {
     assert_reads(&mut scratch.client(&["connect", "docs"]));
     assert!(!scratch.path().join("other/a.txt").exists());
     assert_has(scratch.fail(&["undo", "--share", "docs", "--since", "gestern"]), "--since");
+    assert_has(
+        scratch.fail(&["undo", "--share", "dcos", "--since", "2020-01-01"]),
+        "no share named",
+    );
 }
 
 #[test]

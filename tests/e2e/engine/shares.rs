@@ -27,6 +27,17 @@ fn a_share_keeps_every_flag_with_folders_made_absolute() {
 }
 
 #[test]
+fn a_share_does_not_depend_on_the_folder_it_was_added_from() {
+    let scratch = Scratch::new();
+    scratch.write("docs/a.txt", super::CONTENTS);
+    let mut add = scratch.hubport(&["share", "add", "docs", "filesystem", "--path", "../../docs"]);
+    crate::support::finish(add.current_dir(scratch.folder("here/below")), "").success();
+    fs::remove_dir_all(scratch.folder("here")).unwrap();
+    let _engine = scratch.start_engine();
+    assert_reads(&mut scratch.client(&["connect", "docs"]));
+}
+
+#[test]
 fn bad_flags_are_named_and_save_nothing() {
     let scratch = Scratch::new();
     for (flags, named) in [

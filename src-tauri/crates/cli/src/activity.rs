@@ -9,7 +9,7 @@ use crate::terminal::{plain, print, tell, text};
 
 pub fn show(home: &Home, flags: ActivityFlags) -> anyhow::Result<()> {
     let host = open_host(home)?;
-    let share = flags.share.map(|name| saved_name(home, name));
+    let share = flags.share.map(|name| known_name(home, &host, name)).transpose()?;
     let query = ActivityQuery { share, ..ActivityQuery::default() };
     let mut all = all_activity(host.journal(), query);
     let entries = all.by_ref().take(flags.limit.unwrap_or(usize::MAX));
@@ -34,7 +34,9 @@ pub fn undo(home: &Home, flags: UndoFlags) -> anyhow::Result<()> {
     host.recover();
     let undone = match (flags.id, flags.share.zip(flags.since)) {
         (Some(id), _) => host.journal().undo(id).map(|()| vec![id]),
-        (None, Some((share, since))) => host.journal().undo_since(&saved_name(home, share), since),
+        (None, Some((share, since))) => {
+            host.journal().undo_since(&known_name(home, &host, share)?, since)
+        }
         (None, None) => anyhow::bail!("give an ID, or --share and --since"),
     };
     host.shutdown();
@@ -51,8 +53,11 @@ fn open_host(home: &Home) -> io::Result<Host> {
 }
 
 /// A name that is not saved may still be in the log: a removed share's, or a connector's.
-fn saved_name(home: &Home, name: String) -> String {
-    Store::new(home).share_name(&name).unwrap_or(name)
+fn known_name(home: &Home, host: &Host, name: String) -> Result<String, Error> {
+    Store::new(home).share_name(&name).or_else(|unknown| {
+        let query = ActivityQuery { share: Some(name.clone()), limit: 1, ..Default::default() };
+        if host.journal().activity(&query)?.is_empty() { Err(unknown) } else { Ok(name) }
+    })
 }
 
 fn write_json(

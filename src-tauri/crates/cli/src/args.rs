@@ -149,9 +149,9 @@ pub struct ActivityFlags {
 #[derive(Args)]
 pub struct UndoFlags {
     /// A change_id, or an id from `hubport activity`
-    #[arg(required_unless_present = "since", conflicts_with_all = ["share", "since"])]
+    #[arg(required_unless_present_any = ["share", "since"], conflicts_with_all = ["share", "since"])]
     pub id: Option<i64>,
-    #[arg(long, value_name = "NAME")]
+    #[arg(long, value_name = "NAME", requires = "since")]
     pub share: Option<String>,
     /// RFC 3339, or a date
     #[arg(long, value_name = "TIME", requires = "share", value_parser = parse_time)]
@@ -237,7 +237,16 @@ fn make_absolute(path: PathBuf) -> anyhow::Result<PathBuf> {
     if cfg!(windows) && matches!(path.as_os_str().as_encoded_bytes(), [_, b':']) {
         return Ok(format!("{}\\", path.display()).into());
     }
-    Ok(if path.is_absolute() { path } else { std::path::absolute(path)? })
+    if path.is_absolute() {
+        return Ok(path);
+    }
+    // A saved `../x` must not depend on the folder that the command happened to run in.
+    let (mut start, mut rest) = (std::env::current_dir()?, path.as_path());
+    while let Ok(below) = rest.strip_prefix("..") {
+        start.pop();
+        rest = below;
+    }
+    Ok(std::path::absolute(start.join(rest))?.components().collect())
 }
 
 fn parse_volume(text: &str) -> anyhow::Result<Volume> {

@@ -1,6 +1,6 @@
 use std::io::{self, IsTerminal, Read};
 
-use hubport_engine::Store;
+use hubport_engine::{Error, Store};
 
 use crate::terminal::{print, tell};
 
@@ -9,7 +9,12 @@ const MAX_INPUT_BYTES: u64 = 256 * 1024;
 
 pub fn login(store: &Store, url: &str) -> anyhow::Result<()> {
     let url = Store::check_address(url)?;
-    store.sign_in(&url, &read_key()?)?;
+    store.sign_in(&url, &read_key()?).map_err(|error| match error {
+        Error::Keyring { .. } => {
+            anyhow::anyhow!("{error}. Without one, set AI_HUB_URL and AI_HUB_API_KEY.")
+        }
+        other => other.into(),
+    })?;
     print(format_args!("The key for {url} is saved in the keyring."))?;
     mention_environment();
     Ok(())
