@@ -59,7 +59,7 @@ pub(crate) async fn preview(
     let gate = Gate::new(&share.name, host);
     gate.open(&ConnectorConfig::Filesystem(FilesystemConfig { tools: None, ..config }))?;
     let owner = Caller { via: Via::Owner, on_request: None };
-    let arguments = json!({"path": folder, "limit": PREVIEW_ENTRIES});
+    let arguments = json!({"path": folder, "include_hidden": true, "limit": PREVIEW_ENTRIES});
     let listing = gate.call(&owner, "list_directory", arguments).await.map_err(failed)?;
     let entries = listing["entries"].as_array().into_iter().flatten().map(|entry| PreviewEntry {
         path: entry["path"].as_str().unwrap_or_default().to_owned(),

@@ -2,9 +2,9 @@
 
 mod hub;
 
+use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
-use std::{fs, io};
 
 use hubport_connectors::{ConnectorConfig, RootState};
 use serde::{Deserialize, Serialize};
@@ -199,17 +199,8 @@ async fn check_folder(share: String, path: PathBuf) -> Check {
 }
 
 fn folder_state(folder: &Path) -> RootState {
-    /// Privacy control answers EPERM, where file permissions answer EACCES.
-    const EPERM: i32 = 1;
-
-    match fs::read_dir(folder).and_then(|mut entries| entries.next().transpose()) {
-        Ok(_) => RootState::Ready,
-        Err(error) if cfg!(target_os = "macos") && error.raw_os_error() == Some(EPERM) => {
-            RootState::BlockedByMacos
-        }
-        Err(error) if error.kind() == io::ErrorKind::PermissionDenied => RootState::Denied,
-        Err(_) => RootState::Offline,
-    }
+    let first_entry = fs::read_dir(folder).and_then(|mut entries| entries.next().transpose());
+    first_entry.map_or_else(|error| RootState::from(&error), |_| RootState::Ready)
 }
 
 fn check_link(share: &ShareStatus) -> Option<Check> {
