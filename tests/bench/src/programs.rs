@@ -49,7 +49,7 @@ impl Programs {
     pub fn through_connect(&self, folder: &Path) -> Result<Hubport> {
         let home = self.scratch()?;
         let mut add = self.hubport(home.path(), &["share", "add", "bench"]);
-        run(add_connector(&mut add, folder).args(["--approve", "never"]))?;
+        run(add_connector(&mut add, folder))?;
         let engine = Process::start(self.hubport(home.path(), &["run"]).stdout(Stdio::null()))?;
         let deadline = Instant::now() + Duration::from_secs(30);
         loop {
