@@ -128,7 +128,7 @@ fn a_file_that_asks_for_too_much_memory_is_stopped() {
     body[4..8].fill(0xFF);
     let streams = [("__properties_version1.0", vec![0; 32]), ("__substg1.0_10090102", body)];
     let outcome = extract(Format::Msg, &build::compound(&streams));
-    // macOS counts only the memory that is used, and Wine does not enforce a job's limit.
+    // Elsewhere, memory that is asked for but never used may not count.
     if cfg!(target_os = "linux") {
         assert_eq!(outcome, Err(DocumentError::OutOfMemory));
     } else {
