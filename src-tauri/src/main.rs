@@ -6,13 +6,13 @@ mod autostart;
 #[cfg(test)]
 mod bindings;
 mod dialogs;
+mod edits;
 mod folders;
 #[cfg(debug_assertions)]
 mod live_assets;
 mod notifications;
 mod requests;
 mod shell;
-mod tools;
 mod tray;
 mod view;
 mod window;

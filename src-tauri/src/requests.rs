@@ -16,7 +16,7 @@ use ts_rs::TS;
 use crate::folders::{self, Candidate};
 use crate::shell::{HOUR, Shell, io_error};
 use crate::view::View;
-use crate::{dialogs, tools, window};
+use crate::{dialogs, edits, window};
 
 const MACOS_FOLDER_PRIVACY: &str =
     "x-apple.systempreferences:com.apple.preference.security?Privacy_FilesAndFolders";
@@ -52,6 +52,7 @@ macro_rules! requests {
 requests! { |shell, engine|
     view() -> View = View::of(shell);
     close_window() -> () = window::close(&shell.app);
+    quit() -> () = shell.app.exit(0);
     retry() -> () = engine.retry().await?;
     reset_settings() -> () = engine.reset_settings().await?;
 
@@ -70,7 +71,8 @@ requests! { |shell, engine|
         folders::inspect(shell, path, share).await?;
     share_folder(share: String, path: PathBuf) -> () = folders::share(shell, &share, path).await?;
     allow_tool(share: String, tool: String, allowed: bool) -> () =
-        tools::allow(shell, share, tool, allowed).await?;
+        edits::allow(shell, &share, tool, allowed).await?;
+    hide(share: String, path: String) -> () = edits::hide(shell, &share, &path).await?;
     update_share(share: String, config: ConnectorConfig) -> () =
         engine.update_share(&share, config).await?;
     remove_share(share: String) -> () = engine.remove_share(&share).await?;

@@ -12,7 +12,7 @@ use tauri::Emitter;
 use ts_rs::TS;
 
 use crate::shell::Shell;
-use crate::{autostart, tools, window};
+use crate::{autostart, edits, window};
 
 /// A busy assistant logs thousands of calls a second; the window hears of them at this pace.
 const EVENT_GAP: Duration = Duration::from_millis(50);
@@ -37,7 +37,7 @@ impl View {
         let language = Language::of(&snapshot.preferences);
         Self {
             summary: Summary::of(&snapshot, language, &TimeZone::system()),
-            allowed_tools: tools::ticked(&snapshot),
+            allowed_tools: edits::ticked(&snapshot),
             snapshot,
             language,
             autostart: autostart::is_on(&shell.home),

@@ -2,6 +2,7 @@
 
 use hubport_engine::{SignIn, Snapshot};
 use tauri::async_runtime::spawn;
+use tauri::webview::PageLoadEvent;
 use tauri::{
     AppHandle, Manager, Url, WebviewUrl, WebviewWindow, WebviewWindowBuilder, WindowEvent,
 };
@@ -35,8 +36,7 @@ fn bring_up(shell: Shell) -> tauri::Result<()> {
     #[cfg(target_os = "macos")]
     shell.app.set_activation_policy(tauri::ActivationPolicy::Regular)?;
     if let Some(window) = get(&shell.app) {
-        window.unminimize()?;
-        return window.set_focus();
+        return raise(&window);
     }
     let window = WebviewWindowBuilder::new(&shell.app, LABEL, WebviewUrl::default())
         .title("Hubport")
@@ -46,13 +46,27 @@ fn bring_up(shell: Shell) -> tauri::Result<()> {
         .prevent_overflow()
         .data_directory(shell.home.data().join("window"))
         .general_autofill_enabled(false)
+        .zoom_hotkeys_enabled(cfg!(windows))
         .on_navigation(is_own_page)
+        // An empty web view is white, even on a dark desktop.
+        .visible(false)
+        .on_page_load(|window, page| {
+            if page.event() == PageLoadEvent::Finished {
+                let _ = raise(&window);
+            }
+        })
         .build()?;
     window.on_window_event(move |event| match event {
         WindowEvent::Focused(true) => drop(spawn(on_focus(shell.clone()))),
-        WindowEvent::Destroyed => drop(spawn(on_closed(shell.clone()))),
+        WindowEvent::CloseRequested { .. } => drop(spawn(on_closed(shell.clone()))),
         _ => {}
     });
+    Ok(())
+}
+
+fn raise(window: &WebviewWindow) -> tauri::Result<()> {
+    window.show()?;
+    window.unminimize()?;
     window.set_focus()
 }
 

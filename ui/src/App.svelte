@@ -5,6 +5,7 @@
   import Feedback from "./components/Feedback.svelte";
   import Check from "./settings/Check.svelte";
   import Settings from "./settings/Settings.svelte";
+  import SignInDialog from "./settings/SignInDialog.svelte";
   import FolderOffer from "./shares/FolderOffer.svelte";
   import Share from "./shares/Share.svelte";
   import Shares from "./shares/Shares.svelte";
@@ -56,6 +57,7 @@
   </div>
 {/if}
 <FolderOffer />
+<SignInDialog />
 <Feedback />
 
 <style>

@@ -11,7 +11,7 @@ interface Question {
   run: () => Promise<unknown>;
 }
 
-export const feedback = $state<{ toast?: Failure & { failed: boolean }; question?: Question }>({});
+export const feedback = $state<{ toast?: Failure & { failed: boolean }; question?: Question; signingIn?: boolean }>({});
 let toastTimer: number | undefined;
 
 export function say(text: string): void {
@@ -31,8 +31,13 @@ export function ask(question: Question): void {
   feedback.question = question;
 }
 
+export function askToSignIn(): void {
+  feedback.signingIn = true;
+}
+
 /** Resolves once the view shows the effect. */
 export async function attempt(work: () => Promise<unknown>, report = complain): Promise<void> {
+  if (feedback.toast?.failed) feedback.toast = undefined;
   try {
     await work();
   } catch (thrown) {

@@ -76,7 +76,7 @@
   }
 
   h2 {
-    padding: 22px 16px 0;
+    padding: 20px 16px 0;
     font-size: 13px;
   }
 </style>

@@ -1,7 +1,7 @@
 <!-- An entry in words. File names are set as text, and isolated so that they cannot reorder it. -->
 <script lang="ts">
   import type { ActivityEntry } from "../bindings";
-  import { baseName } from "../format";
+  import { baseName, parentOf } from "../format";
   import { isKey, parts, t } from "../i18n";
 
   let { entry }: { entry: ActivityEntry } = $props();
@@ -16,7 +16,9 @@
   const names: Record<string, string> = $derived.by(() => {
     const [source = "", target = ""] = entry.paths;
     const name = (path: string) => (["", "."].includes(path) ? entry.share : baseName(path) || path);
-    return { file: name(source), target: name(target) === name(source) ? target : name(target), tool: entry.tool };
+    // Where the name stays, the news is the folder.
+    const goal = name(target) === name(source) ? parentOf(target) : target;
+    return { file: name(source), target: name(goal), tool: entry.tool };
   });
 </script>
 

@@ -62,7 +62,7 @@
           {#each app.snapshot.shares as { name } (name)}<option>{name}</option>{/each}
         </select>
       </label>
-      <Field label={t("undo.time")} type="datetime-local" bind:value={typed} />
+      <Field label={t("undo.time")} hint={since && exactly(since)} type="datetime-local" bind:value={typed} />
     {/if}
     <div role="status">
       <Notice

@@ -5,6 +5,8 @@ import { explain, type Failure } from "../errors";
 import { midnight } from "../format";
 
 const PAGE = 200;
+/** After more new entries than this at once, the timeline starts again from the top. */
+const MAX_CATCH_UP = 5000;
 
 export type Filter = Omit<ActivityQuery, "before" | "limit">;
 export interface Row {
@@ -25,13 +27,21 @@ export class Timeline {
     this.#filter = filter;
   }
 
-  /** Reads the newest page again, and keeps the older rows if they join up with it. */
+  /** Reads the newest entries again, and keeps the older rows if it gets as far as them. */
   loadNewest(): void {
     this.#inTurn("newest", async () => {
-      const entries = await this.#page(null);
+      const newest = this.rows?.[0]?.entry.id ?? Infinity;
+      const entries: ActivityEntry[] = [];
+      let page: ActivityEntry[];
+      let lastId: number | undefined;
+      do {
+        page = await this.#page(lastId ?? null);
+        entries.push(...page);
+        lastId = entries.at(-1)?.id;
+      } while (page.length === PAGE && (lastId ?? 0) > newest && entries.length < MAX_CATCH_UP);
       const old = this.rows ?? [];
       const joint = old.findIndex((row) => !row.isHeading && row.entry.id === entries.at(-1)?.id);
-      if (joint < 0) this.#hasMore = entries.length === PAGE;
+      if (joint < 0) this.#hasMore = page.length === PAGE;
       this.rows = rowsOf(entries).concat(joint < 0 ? [] : old.slice(joint + 1));
     });
   }

@@ -42,6 +42,7 @@
   p {
     max-width: 400px;
     margin-top: 4px;
+    text-wrap: balance;
   }
 
   p:not(:last-child) {

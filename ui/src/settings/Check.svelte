@@ -1,5 +1,5 @@
 <script lang="ts">
-  import { onMount } from "svelte";
+  import { untrack } from "svelte";
   import { request } from "../api";
   import { app } from "../app.svelte";
   import type { Check, Problem, Verdict } from "../bindings";
@@ -39,8 +39,22 @@
   const task = new Task();
   let checks = $state.raw<Check[]>([]);
   const failed = $derived(checks.filter((check) => check.verdict === "failed"));
-  const run = () => task.run(async () => (checks = await request("doctor")));
-  onMount(run);
+  const explained = $derived(checks.filter((check) => check.verdict === "failed" || check.problem === "signed-out"));
+
+  // A fix that takes effect changes this, and the checks then run again.
+  const basis = $derived.by(() => {
+    const { shares, ...rest } = app.snapshot;
+    return JSON.stringify([rest, shares.map((share) => [share.state === "connected", share.activity.roots])]);
+  });
+  let checked = $state<string>();
+  $effect(() => {
+    if (basis !== checked && !task.busy) untrack(run);
+  });
+
+  function run() {
+    checked = basis;
+    return task.run(async () => (checks = await request("doctor")));
+  }
 
   async function saveSupportFile() {
     if (await request("save_support_file")) say(t("support.saved"));
@@ -62,7 +76,7 @@
     {/if}
   </div>
 
-  {#each failed as { problem, subject, detail }, index (index)}
+  {#each explained as { problem, subject, detail }, index (index)}
     {#if problem}
       <Fix trouble={{ code: troubles[problem], share: "share" in subject ? subject.share : undefined, detail }} />
     {/if}

@@ -4,19 +4,17 @@
   import { app, go } from "../app.svelte";
   import Action from "../components/Action.svelte";
   import Notice from "../components/Notice.svelte";
-  import { ask } from "../feedback.svelte";
+  import { ask, askToSignIn } from "../feedback.svelte";
   import { t } from "../i18n";
-  import SignInDialog from "./SignInDialog.svelte";
   import type { Trouble } from "./troubles";
 
   /** In the first run there are no other pages to go to. */
   let { trouble, alone = false }: { trouble: Trouble; alone?: boolean } = $props();
-  let signingIn = $state(false);
 
   const remedies = {
     retry: () => request("retry"),
-    "sign-in": () => (signingIn = true),
-    "sign-in-again": () => (signingIn = true),
+    "sign-in": askToSignIn,
+    "sign-in-again": askToSignIn,
     "wrapper-docs": () => request("open_wrapper_docs"),
     "choose-wrapper": () => request("choose_wrapper"),
     "macos-privacy": () => request("open_macos_privacy"),
@@ -62,5 +60,3 @@
     <Action label={t(`fix.${remedy}`)} icon={remedy === "wrapper-docs" ? "external" : undefined} look="compact" run={remedies[remedy]} />
   {/each}
 </Notice>
-
-{#if signingIn}<SignInDialog onclose={() => (signingIn = false)} />{/if}

@@ -8,14 +8,13 @@
   import Line from "../components/Line.svelte";
   import Page from "../components/Page.svelte";
   import Section from "../components/Section.svelte";
-  import { ask, attempt } from "../feedback.svelte";
+  import { ask, askToSignIn, attempt } from "../feedback.svelte";
   import { t } from "../i18n";
   import Autostart from "./Autostart.svelte";
   import HttpDialog from "./HttpDialog.svelte";
-  import SignInDialog from "./SignInDialog.svelte";
 
   const { sign_in, wrapper, proxy, http, preferences } = $derived(app.snapshot);
-  let dialog = $state<"sign-in" | "proxy" | "http">();
+  let dialog = $state<"proxy" | "http">();
   let typedProxy = $state("");
   const close = () => (dialog = undefined);
 
@@ -44,9 +43,9 @@
       <Line title={t("account.title")} text={account}>
         {#if sign_in.state === "signed-in" && !sign_in.from_environment}
           <Action label={t("sign-out.action")} look="quiet compact" run={signOut} />
-          <Action label={t("account.change")} look="compact" run={() => (dialog = "sign-in")} />
+          <Action label={t("account.change")} look="compact" run={askToSignIn} />
         {:else if sign_in.state !== "signed-in"}
-          <Action label={t("fix.sign-in")} look="primary compact" run={() => (dialog = "sign-in")} />
+          <Action label={t("fix.sign-in")} look="primary compact" run={askToSignIn} />
         {/if}
       </Line>
       <Line title={t("settings.wrapper")} text={wrapper.found ?? t("settings.wrapper-missing")}>
@@ -70,6 +69,9 @@
           <option value="en" lang="en">English</option>
         </select>
       </Line>
+      <Line title={t("menu.quit")} text={t("settings.quit-text")}>
+        <Action label={t("settings.quit")} look="compact" run={() => request("quit")} />
+      </Line>
     </div>
   </Section>
 
@@ -85,9 +87,7 @@
   </Section>
 </Page>
 
-{#if dialog === "sign-in"}
-  <SignInDialog onclose={close} />
-{:else if dialog === "http"}
+{#if dialog === "http"}
   <HttpDialog onclose={close} />
 {:else if dialog === "proxy"}
   <Dialog title={t("proxy.title")} onclose={close}>

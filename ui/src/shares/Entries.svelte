@@ -1,16 +1,23 @@
-<!-- Files and folders as the assistant is given them. With `open`, folders can be entered. -->
+<!-- Files and folders as the assistant is given them. -->
 <script lang="ts">
   import type { PreviewEntry } from "../bindings";
   import Icon from "../components/Icon.svelte";
+  import { attempt } from "../feedback.svelte";
   import { baseName, size } from "../format";
+  import { t } from "../i18n";
 
-  let { entries, open }: { entries: PreviewEntry[]; open: (folder: string) => void } = $props();
+  interface Props {
+    entries: PreviewEntry[];
+    open: (folder: string) => void;
+    hide?: (path: string) => Promise<void>;
+  }
+  let { entries, open, hide }: Props = $props();
   const sorted = $derived(entries.toSorted((a, b) => Number(b.is_folder) - Number(a.is_folder)));
 </script>
 
 <ul>
   {#each sorted as { path, is_folder, size: bytes } (path)}
-    <li>
+    <li class="row">
       {#if is_folder}
         <button class="entry row" onclick={() => open(path)}>
           <span class="folder row"><Icon name="folder" size={16} /></span>
@@ -23,6 +30,11 @@
           <bdi class="clip grow">{baseName(path)}</bdi>
           <span class="muted small">{size(bytes)}</span>
         </div>
+      {/if}
+      {#if hide}
+        <button class="hide link small" aria-label={t("preview.hide", { name: baseName(path) })} onclick={() => attempt(() => hide(path))}>
+          {t("exclusions.add")}
+        </button>
       {/if}
     </li>
   {/each}
@@ -37,8 +49,14 @@
     outline-offset: -2px;
   }
 
-  button:hover {
-    background: var(--hover);
+  li:has(button):hover {
+    background: var(--sunken);
+  }
+
+  .hide {
+    flex: none;
+    margin-right: 16px;
+    line-height: 26px;
   }
 
   .folder {

@@ -7,6 +7,7 @@
   import Switch from "../components/Switch.svelte";
   import { ask, Task } from "../feedback.svelte";
   import { t } from "../i18n";
+  import Preview from "./Preview.svelte";
   import { edit } from "./shares.svelte";
 
   let { share }: { share: ShareStatus } = $props();
@@ -43,22 +44,27 @@
   {#if adding.failure}<Notice tone="bad" {...adding.failure} />{/if}
   {#if share.config.exclude.length > 0}
     <ul class="row wrap">
-      {#each share.config.exclude as name, index (index)}
+      {#each share.config.exclude as pattern, index (index)}
+        <!-- A bracket that is part of a name is stored in brackets. -->
+        {const name = $derived(pattern.replace(/\[([[{])\]/g, "$1"))}
         <li class="row">
           {name}
-          <Action label={t("common.remove-named", { name })} icon="close" look="quiet square" run={() => drop(name)} />
+          <Action label={t("common.remove-named", { name })} icon="close" look="quiet square" run={() => drop(pattern)} />
         </li>
       {/each}
     </ul>
   {/if}
-  <div class="card divided">
-    {#each guards as guard (guard)}
-      <Line title={t(`guard.${guard}`)} text={t(`guard.${guard}-text`)}>
-        <Switch label={t(`guard.${guard}`)} on={!share.config[guard]} set={(on) => setGuard(guard, on)} />
-      </Line>
-    {/each}
-  </div>
 </Section>
+
+<Preview {share} hiding />
+
+<div class="card divided">
+  {#each guards as guard (guard)}
+    <Line title={t(`guard.${guard}`)} text={t(`guard.${guard}-text`)}>
+      <Switch label={t(`guard.${guard}`)} on={!share.config[guard]} set={(on) => setGuard(guard, on)} />
+    </Line>
+  {/each}
+</div>
 
 <style>
   li {

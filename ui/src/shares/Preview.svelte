@@ -7,25 +7,32 @@
   import { parentOf } from "../format";
   import { t } from "../i18n";
   import Entries from "./Entries.svelte";
+  import { inTurn } from "./shares.svelte";
 
-  let { share }: { share: ShareStatus } = $props();
+  /** With `hiding`, each entry has a button that excludes it. */
+  let { share, hiding = false }: { share: ShareStatus; hiding?: boolean } = $props();
   let folder = $state("");
   let result = $state.raw<Preview | Failure>();
   let list = $state<HTMLElement>();
 
   const name = $derived(share.name);
   const closed = $derived(share.state === "off" || share.state === "paused");
-  // A listing is itself a use of the share, so only what decides its content may trigger one.
+  // The view changes with each use of the share; only these parts of it change the listing.
   const basis = $derived(JSON.stringify([share.config, share.activity.roots]));
 
   $effect(() => {
-    if (closed || !basis) return;
+    if (!basis) return;
     let current = true;
     void request("preview", { share: name, folder })
       .catch(explain)
       .then((answer) => current && (result = answer));
     return () => (current = false);
   });
+
+  async function hide(path: string) {
+    await inTurn(() => request("hide", { share: name, path }));
+    list?.focus();
+  }
 
   function open(path: string) {
     folder = path;
@@ -34,31 +41,27 @@
   }
 </script>
 
-<Section title={t("preview.title")}>
+<Section title={t("preview.title")} lead={closed ? t("preview.closed") : undefined}>
   <div class="card">
-    {#if closed}
-      <p class="padded muted">{t("preview.closed")}</p>
-    {:else}
-      {#if folder}
-        <div class="place row">
-          <Action label={t("preview.up")} icon="back" look="quiet square" run={() => open(parentOf(folder))} />
-          <bdi class="clip">{folder}</bdi>
-        </div>
-      {/if}
-      <!-- svelte-ignore a11y_no_noninteractive_tabindex -->
-      <div class="list" role="group" aria-label={t("preview.title")} tabindex="0" bind:this={list}>
-        {#if !result}
-          <p class="muted">{t("common.loading")}</p>
-        {:else if "entries" in result}
-          <Entries entries={result.entries} {open} />
-          {#if result.entries.length === 0}<p class="muted">{t("preview.empty")}</p>{/if}
-          {#if result.truncated}<p class="muted">{t("preview.truncated")}</p>{/if}
-        {:else}
-          <p class="muted">{t("preview.failed")}</p>
-          <p class="muted"><code>{result.detail ?? result.text}</code></p>
-        {/if}
+    {#if folder}
+      <div class="place row">
+        <Action label={t("preview.up")} icon="back" look="quiet square" run={() => open(parentOf(folder))} />
+        <bdi class="clip">{folder}</bdi>
       </div>
     {/if}
+    <!-- svelte-ignore a11y_no_noninteractive_tabindex -->
+    <div class="list" role="group" aria-label={t("preview.title")} tabindex="0" bind:this={list}>
+      {#if !result}
+        <p class="muted">{t("common.loading")}</p>
+      {:else if "entries" in result}
+        <Entries entries={result.entries} {open} hide={hiding ? hide : undefined} />
+        {#if result.entries.length === 0}<p class="muted">{t("preview.empty")}</p>{/if}
+        {#if result.truncated}<p class="muted">{t("preview.truncated")}</p>{/if}
+      {:else}
+        <p class="muted">{t("preview.failed")}</p>
+        <p class="muted"><code>{result.detail ?? result.text}</code></p>
+      {/if}
+    </div>
   </div>
 </Section>
 
@@ -71,7 +74,7 @@
   }
 
   .list {
-    max-height: 208px;
+    max-height: 226px;
     padding: 6px 0;
     overflow-y: auto;
     border-radius: var(--radius);

@@ -3,33 +3,33 @@
   import { app } from "../app.svelte";
   import type { Permission, ShareStatus } from "../bindings";
   import Section from "../components/Section.svelte";
-  import { attempt } from "../feedback.svelte";
+  import { attempt, complain } from "../feedback.svelte";
   import { isKey, t } from "../i18n";
   import { edit, inTurn } from "./shares.svelte";
 
   let { share }: { share: ShareStatus } = $props();
   const permissions: Permission[] = ["read-only", "full"];
 
-  // A click moves a control at once; the saved state then has the last word.
-  let permission = $derived(share.config.permission);
-  let ticked = $derived(saved());
+  const ticked = $derived(app.view.allowed_tools[share.name] ?? []);
+  /** A click moves a control before the change is saved, so after a failure all are drawn anew. */
+  let failures = $state(0);
 
-  function saved(): string[] {
-    return app.view.allowed_tools[share.name] ?? [];
-  }
-
-  async function save(work: () => Promise<unknown>) {
-    await attempt(work);
-    permission = share.config.permission;
-    ticked = saved();
+  function save(work: Promise<void>) {
+    return attempt(
+      () => work,
+      (failure) => {
+        complain(failure);
+        failures++;
+      },
+    );
   }
 
   function setPermission(permission: Permission) {
-    return save(() => edit(share.name, () => ({ permission })));
+    return save(edit(share.name, () => ({ permission })));
   }
 
   function allow(tool: string, allowed: boolean) {
-    return save(() => inTurn(() => request("allow_tool", { share: share.name, tool, allowed })));
+    return save(inTurn(() => request("allow_tool", { share: share.name, tool, allowed })));
   }
 
   function label(tool: string): string {
@@ -40,9 +40,9 @@
 
 <Section title={t("rights.heading")}>
   <div class="pair" role="radiogroup" aria-label={t("rights.heading")}>
-    {#each permissions as value (value)}
+    {#each permissions as value (value + failures)}
       <label class="choice card">
-        <input type="radio" name="permission" {value} bind:group={permission} onchange={() => setPermission(value)} />
+        <input type="radio" name="permission" {value} checked={value === share.config.permission} onchange={() => setPermission(value)} />
         <span>
           <strong>{t(`permission.${value}`)}</strong>
           <span class="muted small">{t(`permission.${value}-text`)}</span>
@@ -55,15 +55,15 @@
 <Section title={t("rights.tools")} lead={t("rights.tools-lead")}>
   <div class="pair">
     {#each permissions as needs (needs)}
-      {const locked = $derived(needs === "full" && permission !== "full")}
+      {const locked = $derived(needs === "full" && share.config.permission !== "full")}
       <div class="tools card" role="group" aria-labelledby="tools-{needs}">
         <h3 id="tools-{needs}" class="muted small">{t(locked ? "rights.locked" : `rights.${needs}`)}</h3>
-        {#each app.view.tools.filter((tool) => tool.needs === needs) as { name } (name)}
+        {#each app.view.tools.filter((tool) => tool.needs === needs) as { name } (name + failures)}
           <label class={["row", { muted: locked }]}>
             {#if locked}
               <input type="checkbox" disabled />
             {:else}
-              <input type="checkbox" value={name} bind:group={ticked} onchange={({ currentTarget }) => allow(name, currentTarget.checked)} />
+              <input type="checkbox" checked={ticked.includes(name)} onchange={({ currentTarget }) => allow(name, currentTarget.checked)} />
             {/if}
             <span class="grow">{label(name)}</span>
             <code class="muted">{name}</code>

@@ -9,7 +9,6 @@
   import Clients from "./Clients.svelte";
   import Exclusions from "./Exclusions.svelte";
   import Folders from "./Folders.svelte";
-  import Preview from "./Preview.svelte";
   import Rights from "./Rights.svelte";
   import ShareSwitch from "./ShareSwitch.svelte";
   import State from "./State.svelte";
@@ -59,7 +58,6 @@
       <Rights {share} />
     {:else if tab === "exclusions"}
       <Exclusions {share} />
-      <Preview {share} />
     {:else}
       <Clients {share} />
     {/if}

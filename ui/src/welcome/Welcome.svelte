@@ -14,10 +14,11 @@
   import Trial from "./Trial.svelte";
 
   const steps = ["sign-in", "folder", "trial"] as const;
+  const isSignedIn = $derived(app.snapshot.sign_in.state === "signed-in");
   let pastSignIn = $state(app.snapshot.sign_in.state === "signed-in");
   const share = $derived(app.snapshot.shares[0]);
   const step = $derived(share ? "trial" : pastSignIn ? "folder" : "sign-in");
-  const lacksWrapper = $derived(app.snapshot.sign_in.state === "signed-in" && app.snapshot.wrapper.found === null);
+  const lacksWrapper = $derived(isSignedIn && app.snapshot.wrapper.found === null);
   const next = () => (pastSignIn = true);
 </script>
 
@@ -27,7 +28,7 @@
       <img src={logo} alt="Hubport" width="40" height="40" />
       <ol class="row grow end small">
         {#each steps as name, index (name)}
-          {const done = $derived(index < steps.indexOf(step))}
+          {const done = $derived(index < steps.indexOf(step) && (name !== "sign-in" || isSignedIn))}
           <li class={["row", { done }]} aria-current={name === step ? "step" : undefined}>
             <span>{#if done}<Icon name="check" size={13} />{:else}{index + 1}{/if}</span>
             {t(`welcome.${name}-step`)}

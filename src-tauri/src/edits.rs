@@ -1,4 +1,4 @@
-//! Turns a share's allowlist into check marks and back.
+//! The edits of a share that take more than setting one field.
 
 use std::collections::BTreeMap;
 
@@ -18,11 +18,8 @@ pub fn ticked(snapshot: &Snapshot) -> BTreeMap<String, Vec<String>> {
     snapshot.shares.iter().map(|share| entry(&share.name, &share.config)).collect()
 }
 
-pub async fn allow(shell: &Shell, share: String, tool: String, allowed: bool) -> Result<(), Error> {
-    let status = shell.snapshot().shares.into_iter().find(|status| status.name == share);
-    let Some(ConnectorConfig::Filesystem(mut config)) = status.map(|status| status.config) else {
-        return Err(Error::NoSuchShare { name: share });
-    };
+pub async fn allow(shell: &Shell, share: &str, tool: String, allowed: bool) -> Result<(), Error> {
+    let mut config = config_of(shell, share)?;
     let mut names = listed(&config);
     names.retain(|name| *name != tool);
     if allowed {
@@ -36,7 +33,22 @@ pub async fn allow(shell: &Shell, share: String, tool: String, allowed: bool) ->
     if listed(&config).iter().any(|name| !names.contains(name)) {
         config.tools = Some(names);
     }
-    shell.engine.update_share(&share, ConnectorConfig::Filesystem(config)).await
+    shell.engine.update_share(share, ConnectorConfig::Filesystem(config)).await
+}
+
+/// Excludes exactly this file or folder, whatever characters its name has.
+pub async fn hide(shell: &Shell, share: &str, path: &str) -> Result<(), Error> {
+    let mut config = config_of(shell, share)?;
+    let literal = |c| if matches!(c, '*' | '?' | '[' | '{') { format!("[{c}]") } else { c.into() };
+    config.exclude.push(format!("/{}", path.chars().map(literal).collect::<String>()));
+    shell.engine.update_share(share, ConnectorConfig::Filesystem(config)).await
+}
+
+fn config_of(shell: &Shell, share: &str) -> Result<FilesystemConfig, Error> {
+    let status = shell.snapshot().shares.into_iter().find(|status| status.name == share);
+    let ConnectorConfig::Filesystem(config) =
+        status.ok_or_else(|| Error::NoSuchShare { name: share.to_owned() })?.config;
+    Ok(config)
 }
 
 fn listed(config: &FilesystemConfig) -> Vec<String> {
