@@ -6,7 +6,8 @@ import { npm, output, run } from "./run.js";
 const BUILD_PACKAGES = ["build-essential", "libayatana-appindicator3-dev", "libdbus-1-dev", "libwebkit2gtk-4.1-dev", "pkg-config"];
 const TEST_PACKAGES = [
   ...["dbus", "gnome-keyring", "libfaketime", "openssl", "python3-venv"],
-  ...["fonts-dejavu-core", "webkit2gtk-driver", "xclip", "xdotool", "xvfb"],
+  ...["acl", "attr", "fuse3", "python3-fusepy", "util-linux"],
+  ...["fonts-dejavu-core", "libglib2.0-bin", "webkit2gtk-driver", "xclip", "xdotool", "xvfb"],
 ];
 const PYTHON_REQUIREMENTS = "tests/clients/requirements.txt";
 const VENV = "target/venv";
