@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use super::office::{Office, everything, paths, pick, read, refuses, search};
 use crate::support::Client;
 
-fn in_pages(client: &mut Client, tool: &str, mut arguments: Value) -> Vec<String> {
+pub fn in_pages(client: &mut Client, tool: &str, mut arguments: Value) -> Vec<String> {
     let mut all = Vec::new();
     loop {
         let page = client.call(tool, arguments.clone());

@@ -134,6 +134,14 @@ fn the_index_gives_what_a_scan_gives_under_random_changes() {
             3 if round % 8 == 3 => std::thread::sleep(AGING * 2),
             _ => {}
         }
+        for (pattern, path) in [("*", ""), ("*.txt", ""), ("**/b/**", ""), ("[bc]", "a")] {
+            let glob = json!({"pattern": pattern, "path": path});
+            assert_eq!(
+                indexed.call_raw("glob_files", glob.clone()),
+                scanning.call_raw("glob_files", glob),
+                "round {round}: {pattern}"
+            );
+        }
         for _ in 0..15 {
             let query = random_query(&mut random);
             let (mut got, mut expected) = (
@@ -201,6 +209,38 @@ fn random_query(random: &mut fastrand::Rng) -> Value {
         _ => (one, false),
     };
     json!({"content": content, "regex": regex, "case_sensitive": random.u8(..5) == 0, "path": pick(random, &["", "", "", "a"]), "limit": 1000})
+}
+
+#[test]
+fn a_word_in_thousands_of_files_is_found_in_all_of_them_page_by_page() {
+    let office = Office::new();
+    let name = |number: usize| format!("{}/{number:04}.txt", number / 500);
+    (0..4200).for_each(|number| {
+        drop(office.put(&name(number), if number % 3 == 0 { "Pacht" } else { "Miete" }))
+    });
+    std::thread::sleep(AGING);
+    let mut client = office.scratch.client(&[
+        "filesystem-connector",
+        "--permission",
+        "full",
+        "-v",
+        &office.volume("v", "Ablage"),
+    ]);
+    until_indexed(&mut client);
+    write(&mut client, "v/8/4101.txt", "Miete");
+    let expected: Vec<_> = (0..4200)
+        .filter(|number| number % 3 != 0 || *number == 4101)
+        .map(|number| format!("v/{}", name(number)))
+        .collect();
+    assert_eq!(search(&mut client, "miete"), expected);
+    assert_eq!(
+        super::listing::in_pages(
+            &mut client,
+            "search_files",
+            json!({"content": "miete", "limit": 700})
+        ),
+        expected
+    );
 }
 
 #[test]

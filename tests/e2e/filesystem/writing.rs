@@ -201,10 +201,13 @@ fn move_and_copy_replace_nothing_unless_told_to() {
 fn a_rename_may_change_only_the_letter_case() {
     let office = Office::with(&["bericht.txt"]);
     let mut client = office.full();
-    let renamed =
-        client.call("move_file", json!({"source": "bericht.txt", "destination": "Bericht.txt"}));
-    assert_eq!(everything(&mut client), ["Bericht.txt"]);
-    office.undo(&renamed);
+    let renamed = client
+        .call_raw("move_file", json!({"source": "bericht.txt", "destination": "Bericht.txt"}));
+    // Wine reports success and keeps the old name, which must not be passed on as success.
+    if !(cfg!(windows) && renamed.to_string().contains("ignores a change of letter case")) {
+        assert_eq!(everything(&mut client), ["Bericht.txt"]);
+        office.undo(&renamed["structuredContent"]);
+    }
     assert_eq!(everything(&mut client), ["bericht.txt"]);
 }
 

@@ -218,6 +218,14 @@ impl Gate {
     }
 
     async fn record(&self, call: &Call, error: Option<&Error>) {
+        // The owner's own preview would bury what the assistant did.
+        if call.request.via == Via::Owner {
+            return;
+        }
+        let minute = Some(time::from_nanoseconds(call.request.time / MINUTE * MINUTE));
+        self.0.activity.send_if_modified(|activity| {
+            std::mem::replace(&mut activity.last_used, minute) != minute
+        });
         let (journal, outcome) = (self.0.host.journal(), error.map_or(Outcome::Ok, Error::outcome));
         // Opening the log takes a while, and a short-lived process may be ended before that.
         if call.logged_as.get().is_none()
@@ -225,12 +233,6 @@ impl Gate {
         {
             let journal = journal.clone();
             let _ = tokio::task::spawn_blocking(move || journal.flush()).await;
-        }
-        if call.request.via != Via::Owner {
-            let minute = Some(time::from_nanoseconds(call.request.time / MINUTE * MINUTE));
-            self.0.activity.send_if_modified(|activity| {
-                std::mem::replace(&mut activity.last_used, minute) != minute
-            });
         }
     }
 

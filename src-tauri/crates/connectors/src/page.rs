@@ -60,17 +60,22 @@ impl<T> Page<T> {
         Page::new(String::new(), usize::MAX)
     }
 
+    pub fn start(&self) -> &str {
+        &self.from
+    }
+
     pub fn is_empty(&self) -> bool {
         self.state.lock().items.is_empty()
     }
 
     pub fn admits(&self, path: &str) -> bool {
-        path >= self.from.as_str() && !self.ends_before(path)
+        (self.from.is_empty() || path >= self.from.as_str()) && !self.ends_before(path)
     }
 
     /// Whether a path that starts with `prefix` may be on the page.
     pub fn admits_prefix(&self, prefix: &str) -> bool {
-        (prefix >= self.from.as_str() || self.from.starts_with(prefix)) && !self.ends_before(prefix)
+        (self.from.is_empty() || prefix >= self.from.as_str() || self.from.starts_with(prefix))
+            && !self.ends_before(prefix)
     }
 
     pub fn ends_before(&self, path: &str) -> bool {

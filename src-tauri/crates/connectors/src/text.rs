@@ -42,11 +42,17 @@ impl Layout {
     /// A line reads the same on whatever page it comes, even in a log that two programs wrote.
     pub fn decode(self, bytes: &[u8]) -> Cow<'_, str> {
         let decode = |bytes| self.encoding(bytes).decode_without_bom_handling(bytes).0;
-        match self.encoding(bytes) {
-            whole if whole == WINDOWS_1252 => {
-                bytes.split_inclusive(|&byte| byte == b'\n').map(decode).collect::<String>().into()
-            }
-            whole => whole.decode_without_bom_handling(bytes).0,
+        match self.marked {
+            Some(encoding) => encoding.decode_without_bom_handling(bytes).0,
+            None => UTF_8
+                .decode_without_bom_handling_and_without_replacement(bytes)
+                .unwrap_or_else(|| {
+                    bytes
+                        .split_inclusive(|&byte| byte == b'\n')
+                        .map(decode)
+                        .collect::<String>()
+                        .into()
+                }),
         }
     }
 

@@ -11,7 +11,7 @@ const TEMPORARY_SUFFIX: &str = ".tmp";
 /// With umlauts and accents as single characters.
 pub fn composed(text: &str) -> Cow<'_, str> {
     // Nothing below U+0300 composes, and that is most Western text.
-    if text.bytes().all(|byte| byte < 0xcc) || is_nfc(text) {
+    if text.is_ascii() || text.bytes().max() < Some(0xcc) || is_nfc(text) {
         text.into()
     } else {
         text.nfc().collect::<String>().into()
@@ -118,17 +118,17 @@ pub fn join(folder: &str, rest: &str) -> String {
 
 /// The folder and the last name of a `/`-separated path.
 pub fn split(path: &str) -> (&str, &str) {
-    path.rsplit_once('/').unwrap_or(("", path))
+    memchr::memrchr(b'/', path.as_bytes()).map_or(("", path), |at| (&path[..at], &path[at + 1..]))
 }
 
 /// What is left of `path` inside `folder`, compared by whole names. Empty if they are equal.
 pub fn beneath<'a>(path: &'a str, folder: &str) -> Option<&'a str> {
-    let rest = path.strip_prefix(folder)?;
-    if rest.is_empty() || folder.is_empty() {
-        Some(rest.trim_start_matches('/'))
-    } else {
-        rest.strip_prefix('/')
+    // Asked for every entry of a walk, and comparing with an empty string is slow on some processors.
+    if folder.is_empty() {
+        return Some(path.trim_start_matches('/'));
     }
+    let rest = path.strip_prefix(folder)?;
+    if rest.is_empty() { Some(rest) } else { rest.strip_prefix('/') }
 }
 
 /// The empty path, each folder above `path`, and `path` itself.

@@ -65,7 +65,9 @@ impl Root {
 
     /// Tells this folder from another that has taken its path, such as an empty mount point.
     pub fn identity(&self) -> u64 {
-        let created = self.dir.as_file().metadata().and_then(|metadata| metadata.created()).ok();
+        // Unix gives a freed inode's number to the next folder; Windows does not.
+        let created = self.dir.as_file().metadata().and_then(|metadata| metadata.created());
+        let created = created.ok().filter(|_| cfg!(unix));
         let created = created
             .and_then(|time| time.duration_since(std::time::UNIX_EPOCH).ok())
             .unwrap_or_default();

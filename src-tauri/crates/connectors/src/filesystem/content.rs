@@ -18,8 +18,6 @@ const CHUNK_BYTES: usize = 256 << 10;
 /// Each chunk repeats at least this much of the one before, so no match is lost at a cut.
 const OVERLAP_BYTES: usize = 8 << 10;
 
-pub const PARTLY_SCANNED: &str = "partly scanned: some pages are images with no text layer";
-
 pub struct Chunk<'a> {
     /// UTF-8, with composed umlauts.
     pub text: &'a [u8],

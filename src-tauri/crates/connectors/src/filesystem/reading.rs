@@ -151,15 +151,7 @@ impl Opened {
             .and_then(|lines| layout.line_ends(&bytes[..whole]).nth(lines - 1))
             .unwrap_or(whole);
         let next = (!ended || end < whole).then_some(start + end as u64);
-        bytes.truncate(end);
-        // Most text is UTF-8 already, and is passed on without a copy.
-        let text = match layout.decode(&bytes) {
-            std::borrow::Cow::Owned(text) => text,
-            std::borrow::Cow::Borrowed(_) => {
-                String::from_utf8(bytes).map_err(|_| Error::Internal)?
-            }
-        };
-        Ok(TextPage { text: without_nul(text), next })
+        Ok(TextPage { text: without_nul(layout.decode(&bytes[..end]).into_owned()), next })
     }
 
     fn start_of_line(

@@ -26,14 +26,18 @@ pub struct Filter {
 
 impl Filter {
     pub fn enters(&self, top: &str, folder: &str) -> bool {
-        let Some(inside) = name::beneath(folder, top) else { return false };
+        let Some(inside) = name::beneath(folder, top).filter(|inside| !inside.is_empty()) else {
+            return folder == top;
+        };
         let depth = self.glob.as_ref().and_then(Glob::depth).or((!self.recursive).then_some(1));
         depth.is_none_or(|depth| inside.split('/').count() < depth)
             && self.glob.as_ref().is_none_or(|glob| glob.may_match_in(inside))
     }
 
     pub fn matches(&self, top: &str, path: &str) -> bool {
-        let Some(inside) = name::beneath(path, top) else { return false };
+        let Some(inside) = name::beneath(path, top).filter(|inside| !inside.is_empty()) else {
+            return false;
+        };
         let reached = self.recursive
             || !inside.contains('/')
             || self.glob.as_ref().and_then(Glob::depth).is_some();

@@ -234,7 +234,19 @@ impl Tree<'_> {
         });
         let taken =
             renamed.as_ref().is_err_and(|error| error.kind() == std::io::ErrorKind::AlreadyExists);
-        renamed.at(if taken { &target.shown } else { &source.shown })
+        renamed.at(if taken { &target.shown } else { &source.shown })?;
+        let ignored = || {
+            Error::unsuitable(
+                &source.shown,
+                "lies on a drive that ignores a change of letter case. Rename it in two steps",
+            )
+        };
+        let respelled = name::folded(from) == name::folded(to);
+        if respelled && !target.parent.lists(target.name()).at(&target.shown)? {
+            Err(ignored())
+        } else {
+            Ok(())
+        }
     }
 
     pub fn expect(place: Place, seen: Option<Likeness>) -> Result<Place, Error> {

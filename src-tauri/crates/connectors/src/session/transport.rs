@@ -2,6 +2,7 @@
 
 use std::io;
 
+use futures::future::BoxFuture;
 use rmcp::RoleServer;
 use rmcp::model::{ClientJsonRpcMessage, GetExtensions, ServerJsonRpcMessage};
 use rmcp::transport::Transport;
@@ -28,6 +29,16 @@ impl Gate {
         R: AsyncRead + Send + Unpin + 'static,
         W: AsyncWrite + Send + Unpin + 'static,
     {
+        self.serve_boxed(caller, Box::new(read), Box::new(write)).await
+    }
+
+    /// rmcp's session loop is large, and this way it is compiled once.
+    fn serve_boxed(
+        &self,
+        caller: Caller,
+        read: Box<dyn AsyncRead + Send + Unpin>,
+        write: Box<dyn AsyncWrite + Send + Unpin>,
+    ) -> BoxFuture<'static, Result<(), ServeError>> {
         let session = self.session(caller);
         let transport = Draining {
             inner: AsyncRwTransport::new(read, write),
@@ -35,8 +46,10 @@ impl Gate {
             ended: session.ended.clone(),
         };
         // No handshake is demanded: after a restart, a hub may go on with a call.
-        rmcp::service::serve_directly(session, transport, None).waiting().await?;
-        Ok(())
+        Box::pin(async {
+            rmcp::service::serve_directly(session, transport, None).waiting().await?;
+            Ok(())
+        })
     }
 
     pub async fn serve_stdio(&self) -> Result<(), ServeError> {

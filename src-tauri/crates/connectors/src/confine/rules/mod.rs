@@ -147,5 +147,5 @@ fn share_relative(pattern: &str, roots: &[RootRule]) -> String {
 }
 
 fn last_name(key: &str) -> &str {
-    &key[memchr::memrchr(b'/', key.as_bytes()).map_or(0, |slash| slash + 1)..]
+    name::split(key).1
 }

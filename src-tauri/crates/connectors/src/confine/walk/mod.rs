@@ -99,7 +99,7 @@ pub struct Walk<'a, V: Visitor> {
 enum Work {
     Folder { parent: Arc<Dir>, name: String, folder: Folder },
     Entries { dir: Arc<Dir>, entries: Vec<Wanted> },
-    Paths { prefix: String, paths: Vec<String> },
+    Paths { prefix: String, paths: Vec<String>, deep: bool },
 }
 
 struct Folder {
@@ -135,18 +135,26 @@ impl<'a, V: Visitor> Walk<'a, V> {
 
     /// Walks what a folder holds, and returns how many entries the rules hid.
     pub fn folder(self, place: &Place) -> Result<usize, Error> {
-        let folder = Folder { shown: place.shown.clone(), key: place.key.clone(), level: 1 };
+        let level = name::lineage(&place.path).count();
+        let folder = Folder { shown: place.shown.clone(), key: place.key.clone(), level };
         self.list(Arc::new(place.open_dir()?), &folder).at(&place.shown)?;
         self.finish()
     }
 
-    /// Visits the files at these sorted paths from the root, and walks the folders among them.
-    pub fn paths(self, prefix: &str, paths: &[String]) -> Result<usize, Error> {
-        for batch in paths.chunks(BATCH) {
-            let work = Work::Paths { prefix: prefix.to_owned(), paths: batch.to_vec() };
+    /// Visits the entries at two sorted lists of paths from the root, and also what the folders
+    /// among `trees` hold.
+    pub fn paths(self, prefix: &str, entries: &[String], trees: &[String]) -> Result<usize, Error> {
+        let batches = entries.chunks(self.batch_size(entries.len())).map(|batch| (batch, false));
+        for (batch, deep) in batches.chain(trees.chunks(1).map(|tree| (tree, true))) {
+            let work = Work::Paths { prefix: prefix.to_owned(), paths: batch.to_vec(), deep };
             self.queue.push(name::join(prefix, &batch[0]), work, 0);
         }
         self.finish()
+    }
+
+    /// Small where entries are few, so that a handful of large files spread over the threads.
+    fn batch_size(&self, entries: usize) -> usize {
+        (entries / (2 * self.threads)).clamp(2, BATCH)
     }
 
     fn finish(self) -> Result<usize, Error> {
@@ -196,11 +204,11 @@ impl<'a, V: Visitor> Walk<'a, V> {
                     self.inspect(&Entry { dir: Some(&dir), path: &path, name, kind, listed });
                 }
             }
-            Work::Paths { prefix, paths } => {
+            Work::Paths { prefix, paths, deep } => {
                 for path in paths {
                     let shown = name::join(&prefix, &path);
                     if !self.is_over(&shown) {
-                        self.note(&shown, self.visit_path(&path, &shown));
+                        self.note(&shown, self.visit_path(&path, &shown, deep));
                     }
                 }
             }
@@ -293,8 +301,7 @@ impl<'a, V: Visitor> Walk<'a, V> {
 
     fn schedule_entries(&self, dir: &Arc<Dir>, mut wanted: Vec<Wanted>) {
         wanted.sort_unstable_by(|one, other| one.path.cmp(&other.path));
-        // Small batches where entries are few, so that a handful of large files spread over the threads.
-        let batch = (wanted.len() / (2 * self.threads)).clamp(2, BATCH);
+        let batch = self.batch_size(wanted.len());
         let mut wanted = wanted.into_iter();
         while let Some(first) = wanted.as_slice().first().map(|entry| entry.path.clone()) {
             let entries = wanted.by_ref().take(batch).collect();
@@ -302,17 +309,13 @@ impl<'a, V: Visitor> Walk<'a, V> {
         }
     }
 
-    fn visit_path(&self, path: &str, shown: &str) -> Result<(), Error> {
+    fn visit_path(&self, path: &str, shown: &str, deep: bool) -> Result<(), Error> {
         let top = path.split('/').next().unwrap_or(path);
         if self.is_shadowed(top) || self.root.rules().hides_path(&self.root.key_of(path)) {
             return Ok(());
         }
         let place = self.root.exact(path)?;
         let Some(stat) = place.stat else { return Ok(()) };
-        if stat.kind == Kind::Directory {
-            let folder = Folder { shown: shown.to_owned(), key: place.key.clone(), level: 1 };
-            return self.list(Arc::new(place.open_dir()?), &folder).at(shown);
-        }
         let entry = Entry {
             dir: Some(&place.parent),
             path: shown,
@@ -320,8 +323,16 @@ impl<'a, V: Visitor> Walk<'a, V> {
             kind: stat.kind,
             listed: Some(stat),
         };
-        if self.visitor.wants(&entry) && self.page.admits(shown) {
+        if !path.is_empty() && self.visitor.wants(&entry) && self.page.admits(shown) {
             self.inspect(&entry);
+        }
+        if deep && stat.kind == Kind::Directory && self.visitor.enters(shown) {
+            let folder = Folder {
+                shown: shown.to_owned(),
+                key: place.key.clone(),
+                level: name::lineage(path).count(),
+            };
+            self.list(Arc::new(place.open_dir()?), &folder).at(shown)?;
         }
         Ok(())
     }

@@ -11,7 +11,7 @@ use hubport_documents::{Format, Priority};
 use super::grams::Grams;
 use super::store::{Known, Record, Span, Store, fingerprint};
 use super::{Index, outermost};
-use crate::confine::walk::{Entry, Visitor, Walk};
+use crate::confine::walk::{Entry, Everything, Visitor, Walk};
 use crate::confine::{Kind, Open, Root, Stat, lower_thread_priority, name};
 use crate::error::Error;
 use crate::filesystem::content;
@@ -132,7 +132,7 @@ impl Builder<'_> {
         let mut from = Some(String::new());
         while let Some(start) = from {
             let page = Page::new(start.clone(), FILES_PER_PASS);
-            self.walk(place, &page, &Survey { device: self.root.stat.device })?;
+            self.walk(place, &page, &Everything)?;
             let found = page.finish();
             self.unsettled.extend(found.gaps(place));
             let mut known = HashMap::new();
@@ -141,21 +141,26 @@ impl Builder<'_> {
                     from: span.from.max(start.clone()),
                     to: found.next.clone().filter(|next| *next < span.to).unwrap_or(span.to),
                 };
-                self.store.known(&span, |Known { id, path, fingerprint }| {
+                self.store.known(&span, None, |Known { id, path, fingerprint, .. }| {
                     _ = known.insert(path, (id, fingerprint))
                 })?;
             }
             for (path, stat) in found.items {
-                if stat.kind == Kind::Directory {
-                    self.unsettled.insert(path);
-                    continue;
+                // Events may not come from another drive that is mounted here.
+                if cfg!(unix)
+                    && stat.kind == Kind::Directory
+                    && stat.device != self.root.stat.device
+                {
+                    self.unsettled.insert(path.clone());
                 }
                 let former = known.remove(&path);
                 if former.is_none_or(|(_, former)| former != fingerprint(&path, &stat)) {
                     self.removed.extend(former.map(|(id, _)| id));
                     self.add(path, &stat)?;
                 }
-                self.count_one();
+                if stat.kind == Kind::File {
+                    self.count_one();
+                }
             }
             self.removed.extend(known.into_values().map(|(id, _)| id));
             from = found.next;
@@ -172,13 +177,16 @@ impl Builder<'_> {
         let shadowed = self.mount.shadowed();
         let mut walk = Walk::new(&self.root, &self.index.job, page, visitor);
         (walk.shadowed, walk.threads) = (&shadowed, if self.root.is_remote() { 4 } else { 1 });
-        walk.paths("", &[place.to_owned()]).map(drop)
+        walk.paths("", &[], &[place.to_owned()]).map(drop)
     }
 
     fn add(&mut self, path: String, stat: &Stat) -> Result<(), Failure> {
         let mut record =
             Record { fingerprint: 0, tokens: None, problem: None, extraction: None, path };
-        if time::now().abs_diff(stat.changed) < UNSTEADY.as_nanos() as u64 {
+        if stat.kind != Kind::File {
+            (record.fingerprint, record.tokens) =
+                (fingerprint(&record.path, stat), Some(String::new()));
+        } else if time::now().abs_diff(stat.changed) < UNSTEADY.as_nanos() as u64 {
             self.index.mark(&record.path);
         } else if !stat.online_only && self.read(&mut record, stat).is_ok() {
             record.fingerprint = fingerprint(&record.path, stat);
@@ -215,13 +223,14 @@ impl Builder<'_> {
                     Err(Error::Document(_, cause)) if cause.is_lasting() => Err(cause),
                     Err(error) => return Err(error),
                 };
-                record.problem = match &extraction {
-                    Ok(document) => (document.scanned_pages > 0).then_some(content::PARTLY_SCANNED),
-                    Err(cause) => Some(crate::error::summary(cause)),
+                record.problem =
+                    extraction.as_ref().err().map(|cause| crate::error::summary(cause).into());
+                match record.extraction.insert(extraction) {
+                    // Every search has to say that pages are missing.
+                    Ok(document) if document.scanned_pages > 0 => return Ok(()),
+                    Ok(document) => self.grams.add(document.text.as_bytes()),
+                    Err(_) => {}
                 }
-                .map(String::from);
-                extraction.iter().for_each(|document| self.grams.add(document.text.as_bytes()));
-                record.extraction = Some(extraction);
             }
             None => {
                 let mut too_large = false;
@@ -257,25 +266,6 @@ impl Builder<'_> {
                 self.mount.report_indexing(self.progress);
             }
         }
-    }
-}
-
-/// Takes files, and the folders where another drive is mounted.
-struct Survey {
-    device: u64,
-}
-
-impl Visitor for Survey {
-    type Item = Stat;
-
-    fn wants(&self, entry: &Entry) -> bool {
-        entry.kind == Kind::File || (cfg!(unix) && entry.kind == Kind::Directory)
-    }
-
-    fn inspect(&self, entry: &Entry) -> Result<Option<Stat>, Error> {
-        Ok(Some(entry.stat()?).filter(|stat| {
-            stat.kind == Kind::File || (stat.kind == Kind::Directory && stat.device != self.device)
-        }))
     }
 }
 

@@ -7,9 +7,10 @@
 mod builder;
 mod grams;
 mod location;
+mod shortlist;
 mod store;
 
-use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -18,7 +19,8 @@ use parking_lot::{Condvar, Mutex};
 
 use location::Slot;
 pub use location::remove_indexes;
-use store::{Exception, Span, Store, fingerprint};
+pub use shortlist::Shortlist;
+use store::Store;
 
 use super::Filesystem;
 use super::mount::Mount;
@@ -61,22 +63,6 @@ struct Ledger {
     damaged: bool,
     building: bool,
     refreshed: Instant,
-}
-
-/// What a search has to look at.
-pub struct Shortlist {
-    /// Files that may match and places that are stale, sorted.
-    pub paths: Vec<String>,
-    /// Other files that cannot be read, and why.
-    pub problems: Vec<(String, String)>,
-    /// The fingerprints of files in stale places that cannot match unless they have changed.
-    pub cleared: HashSet<i64>,
-}
-
-impl Shortlist {
-    pub fn clears(&self, path: &str, stat: &Stat) -> bool {
-        !stat.online_only && self.cleared.contains(&fingerprint(path, stat))
-    }
 }
 
 /// For shares of the engine, which are indexed before anyone searches.
@@ -189,58 +175,9 @@ impl Index {
         })
     }
 
-    /// Whether the index is complete, and what a search for `regex` at `scope` must look at
-    /// (`None`: everything). `None` if the index has failed.
-    pub fn shortlist(
-        &self,
-        root: &Root,
-        scope: &str,
-        regex: &str,
-        trust: Trust,
-    ) -> Option<(bool, Option<Shortlist>)> {
-        // Read before the index is, so that a change is in at least one of them.
-        let (complete, stale) = self.stale_places(scope, trust);
-        let Some(condition) = grams::condition(regex) else { return Some((complete, None)) };
-        let stale = outermost(
-            stale
-                .into_iter()
-                .map(|path| root.surely_spelled(&path))
-                .map(|path| narrower(path, scope)),
-        );
-        let is_stale = |path: &str| name::lineage(path).any(|place| stale.contains(place));
-        let listed = self.reader.lock().snapshot(|store| {
-            let mut suspects = store.matching(&condition)?;
-            let (mut paths, mut problems, mut cleared) = (Vec::new(), Vec::new(), HashSet::new());
-            let spans = Span::at(scope);
-            let exceptions = [store.exceptions(&spans[0])?, store.exceptions(&spans[1])?].concat();
-            if !stale.contains(scope) {
-                paths =
-                    [store.paths_of(&suspects, &spans[0])?, store.paths_of(&suspects, &spans[1])?]
-                        .concat();
-            }
-            for Exception { id, path, covered, problem } in &exceptions {
-                match problem {
-                    _ if !covered => paths.push(path.clone()),
-                    Some(problem) if suspects.binary_search(id).is_err() && !is_stale(path) => {
-                        problems.push((path.clone(), problem.clone()))
-                    }
-                    _ => {}
-                }
-            }
-            suspects.extend(exceptions.iter().map(|exception| exception.id));
-            suspects.sort_unstable();
-            for span in stale.iter().flat_map(|place| Span::at(place)) {
-                store.known(&span, |known| {
-                    cleared
-                        .extend(suspects.binary_search(&known.id).err().map(|_| known.fingerprint))
-                })?;
-            }
-            paths.retain(|path| stale.is_empty() || !is_stale(path));
-            paths.extend(stale.iter().cloned());
-            paths.sort_unstable();
-            Ok(Shortlist { paths, problems, cleared })
-        });
-        self.unless_failed(listed).map(|shortlist| (complete, Some(shortlist)))
+    pub fn is_complete(&self) -> bool {
+        let ledger = self.ledger.lock();
+        ledger.complete && !ledger.damaged
     }
 
     /// The stored text of this very version of a document, or why it has none.
@@ -254,7 +191,8 @@ impl Index {
         Some(self.unless_failed(stored)??.map_err(|cause| Error::Document(shown.to_owned(), cause)))
     }
 
-    fn stale_places(&self, scope: &str, trust: Trust) -> (bool, BTreeSet<String>) {
+    /// The places at or in `scope` about which the index may be wrong.
+    fn stale_places(&self, root: &Root, scope: &str, trust: Trust) -> BTreeSet<String> {
         let mut ledger = self.ledger.lock();
         let unwatched = trust != Trust::Events;
         if (unwatched || !ledger.unsettled.is_empty()) && ledger.refreshed.elapsed() > REFRESH {
@@ -273,7 +211,9 @@ impl Index {
             .chain(&ledger.unsettled)
             .filter(|place| name::overlap(place, scope))
             .cloned();
-        (ledger.complete, outermost(places.chain(unwatched.then(String::new))))
+        let places = outermost(places.chain(unwatched.then(String::new)));
+        drop(ledger);
+        outermost(places.iter().map(|place| narrower(root.surely_spelled(place), scope)))
     }
 
     fn mark(&self, path: &str) {

@@ -1,11 +1,12 @@
 //! The index on disk: SQLite, with a full-text table that holds each file's runs of characters.
 
+use std::ops::RangeInclusive;
 use std::path::Path;
 
 use hubport_documents::{Document, DocumentError, EXTRACTOR_VERSION};
 use rusqlite::{Connection, OptionalExtension, params};
 
-use crate::confine::Stat;
+use crate::confine::{Kind, Stat};
 use crate::storage::{StorageError, open_database};
 
 /// An index in another format is made anew.
@@ -40,7 +41,7 @@ pub struct Record {
     pub fingerprint: i64,
     /// `None` if every search must read the file itself.
     pub tokens: Option<String>,
-    /// Why a search counts it as skipped.
+    /// Why it has no text.
     pub problem: Option<String>,
     pub extraction: Option<Extraction>,
 }
@@ -49,14 +50,13 @@ pub struct Known {
     pub id: i64,
     pub path: String,
     pub fingerprint: i64,
+    /// It is no `Exception`.
+    pub ordinary: bool,
 }
 
 /// A file that is not covered, or that has a problem.
-#[derive(Clone)]
 pub struct Exception {
-    pub id: i64,
     pub path: String,
-    pub covered: bool,
     pub problem: Option<String>,
 }
 
@@ -75,15 +75,24 @@ impl Span {
         }
     }
 
-    /// A file, or a folder's contents, whichever is there.
+    pub fn starting_at(self, from: &str) -> Span {
+        Span { from: self.from.max(from.to_owned()), ..self }
+    }
+
+    pub fn holds(&self, path: &str) -> bool {
+        (self.from.as_str()..self.to.as_str()).contains(&path)
+    }
+
+    /// An entry, and what it holds if it is a folder.
     pub fn at(path: &str) -> [Span; 2] {
         [Span { from: path.to_owned(), to: format!("{path}\u{1}") }, Span::inside(path)]
     }
 }
 
-/// Stands for one version of the file at one path.
+/// Stands for one version of the file at one path. Of a folder or link, only the name is kept.
 pub fn fingerprint(path: &str, stat: &Stat) -> i64 {
-    xxhash_rust::xxh3::xxh3_64_with_seed(path.as_bytes(), stat.stamp()) as i64
+    let version = if stat.kind == Kind::File { stat.stamp() } else { 0 };
+    xxhash_rust::xxh3::xxh3_64_with_seed(path.as_bytes(), version) as i64
 }
 
 impl Store {
@@ -108,63 +117,70 @@ impl Store {
         read(self)
     }
 
-    pub fn known(&self, span: &Span, mut each: impl FnMut(Known)) -> Outcome<()> {
-        let mut select = self.0.prepare_cached(
-            "SELECT id, path, fingerprint FROM files WHERE path >= ? AND path < ?",
-        )?;
-        let mut rows = select.query([&span.from, &span.to])?;
+    /// The first entries in `span`, by path.
+    pub fn known(
+        &self,
+        span: &Span,
+        limit: Option<usize>,
+        mut each: impl FnMut(Known),
+    ) -> Outcome<()> {
+        let sql = "SELECT id, path, fingerprint, covered AND problem IS NULL FROM files WHERE path >= ? AND path < ? ORDER BY path LIMIT ?";
+        let mut select = self.0.prepare_cached(sql)?;
+        let mut rows = select.query(params![span.from, span.to, sql_limit(limit)])?;
         while let Some(row) = rows.next()? {
-            each(Known { id: row.get(0)?, path: row.get(1)?, fingerprint: row.get(2)? });
+            let (id, path, fingerprint, ordinary) = row.try_into()?;
+            each(Known { id, path, fingerprint, ordinary });
         }
         Ok(())
     }
 
-    /// The ids of the files that satisfy a condition, in order.
-    pub fn matching(&self, condition: &str) -> Outcome<Vec<i64>> {
-        let mut select =
-            self.0.prepare_cached("SELECT rowid FROM grams WHERE grams MATCH ? ORDER BY rowid")?;
-        Ok(select.query_map([condition], |row| row.get(0))?.collect::<Result<_, _>>()?)
-    }
-
-    /// The paths in `span` of the files with these ids, which are in order.
-    pub fn paths_of(&self, ids: &[i64], span: &Span) -> Outcome<Vec<String>> {
-        const FEW: usize = 2000;
-        let mut paths = Vec::new();
-        if ids.len() <= FEW {
-            let mut select = self.0.prepare_cached(
-                "SELECT path FROM files WHERE id = ? AND +path >= ? AND +path < ?",
-            )?;
-            for id in ids {
-                paths.extend(
-                    select
-                        .query_row(params![id, span.from, span.to], |row| row.get::<_, String>(0))
-                        .optional()?,
-                );
-            }
-            return Ok(paths);
-        }
-        let mut select =
-            self.0.prepare_cached("SELECT id, path FROM files WHERE path >= ? AND path < ?")?;
-        let mut rows = select.query([&span.from, &span.to])?;
-        while let Some(row) = rows.next()? {
-            if ids.binary_search(&row.get(0)?).is_ok() {
-                paths.push(row.get(1)?);
-            }
+    /// The first paths in `span` that are `wanted`.
+    pub fn paths(
+        &self,
+        span: &Span,
+        limit: usize,
+        mut wanted: impl FnMut(&str) -> bool,
+    ) -> Outcome<Vec<String>> {
+        let mut select = self
+            .0
+            .prepare_cached("SELECT path FROM files WHERE path >= ? AND path < ? ORDER BY path")?;
+        let (mut rows, mut paths) = (select.query([&span.from, &span.to])?, Vec::new());
+        while let Some(row) = rows.next()?.filter(|_| paths.len() < limit) {
+            let path = row.get_ref(0)?.as_str().map_err(rusqlite::Error::from)?;
+            paths.extend(wanted(path).then(|| path.to_owned()));
         }
         Ok(paths)
     }
 
+    /// The first ids within `ids` of the files that satisfy a condition, in order.
+    pub fn matching(
+        &self,
+        condition: &str,
+        ids: RangeInclusive<i64>,
+        limit: Option<usize>,
+    ) -> Outcome<Vec<i64>> {
+        let sql = "SELECT rowid FROM grams WHERE grams MATCH ? AND rowid >= ? AND rowid <= ? ORDER BY rowid LIMIT ?";
+        let values = params![condition, ids.start(), ids.end(), sql_limit(limit)];
+        Ok(self
+            .0
+            .prepare_cached(sql)?
+            .query_map(values, |row| row.get(0))?
+            .collect::<Result<_, _>>()?)
+    }
+
+    pub fn path_of(&self, id: i64) -> Outcome<Option<String>> {
+        Ok(self
+            .0
+            .prepare_cached("SELECT path FROM files WHERE id = ?")?
+            .query_row([id], |row| row.get(0))
+            .optional()?)
+    }
+
     pub fn exceptions(&self, span: &Span) -> Outcome<Vec<Exception>> {
-        let sql = "SELECT id, path, covered, problem FROM files INDEXED BY exceptions
+        let sql = "SELECT path, problem FROM files INDEXED BY exceptions
                    WHERE path >= ? AND path < ? AND (NOT covered OR problem IS NOT NULL)";
-        let exception = |row: &rusqlite::Row| {
-            row.try_into().map(|(id, path, covered, problem)| Exception {
-                id,
-                path,
-                covered,
-                problem,
-            })
-        };
+        let exception =
+            |row: &rusqlite::Row| row.try_into().map(|(path, problem)| Exception { path, problem });
         Ok(self
             .0
             .prepare_cached(sql)?
@@ -206,7 +222,12 @@ impl Store {
             let mut insert = transaction.prepare_cached(
                 "INSERT INTO files (path, fingerprint, covered, problem) VALUES (?, ?, ?, ?)",
             )?;
-            let id = insert.insert(params![path, fingerprint, tokens.is_some(), problem])?;
+            let id = insert.insert(params![
+                path,
+                fingerprint,
+                tokens.is_some(),
+                problem.filter(|_| tokens.is_some())
+            ])?;
             all_tokens
                 .extend(tokens.filter(|tokens| !tokens.is_empty()).map(|tokens| (id, tokens)));
             if let Some(mut extraction) = extraction {
@@ -234,4 +255,8 @@ impl Store {
         crate::storage::shrink(&self.0)?;
         Ok(self.0.execute_batch("PRAGMA wal_checkpoint(TRUNCATE); PRAGMA shrink_memory;")?)
     }
+}
+
+fn sql_limit(limit: Option<usize>) -> i64 {
+    limit.map_or(-1, |limit| limit as i64)
 }

@@ -7,10 +7,12 @@ use serde::Serialize;
 
 use super::{CURSOR, FOLDER, LIMIT, MAX_ENTRIES, Tool, requested_page, require_whole_unless_paged};
 use crate::confine::walk::{Entry, Visitor};
-use crate::confine::{Intent, Kind, Stat};
+use crate::confine::{Intent, Kind, Place, Stat};
 use crate::error::Error;
 use crate::filesystem::Filesystem;
-use crate::filesystem::scope::Filter;
+use crate::filesystem::address::Address;
+use crate::filesystem::index::Shortlist;
+use crate::filesystem::scope::{Filter, Part};
 use crate::gate::Call;
 use crate::glob::Glob;
 use crate::page::{Finished, Page, Skipped, encode_cursor};
@@ -161,10 +163,39 @@ impl<F: Fn(&Entry) -> bool + Send + Sync + 'static> Listing<F> {
         let gathering = scope.gather(Some(call), &page, move |part| {
             let mut walk = part.walk(&listing);
             walk.dotfiles = listing.dotfiles;
-            walk.folder(&part.address.locate(part.root, Intent::Read)?).map(drop)
+            let place = part.address.locate(part.root, Intent::Read)?;
+            match listing.shortlist(part, &place) {
+                Some(names) => {
+                    walk.paths(&part.address.mount.prefix, &names.entries, &names.stale).map(drop)
+                }
+                None => walk.folder(&place).map(drop),
+            }
         });
         let unserved = gathering.await?;
         Ok((page.finish(), !unserved.is_empty()))
+    }
+
+    /// Where there is an index, it knows the names too.
+    fn shortlist(&self, part: &Part<Stat>, folder: &Place) -> Option<Shortlist> {
+        let Address { mount, path } = part.address;
+        let is_deep_glob = self.filter.recursive
+            && self.filter.glob.as_ref().is_some_and(|glob| glob.depth().is_none());
+        let index = mount
+            .indexing
+            .current()
+            .filter(|_| is_deep_glob && folder.kind() == Some(Kind::Directory))?;
+        // It knows each by its real path alone.
+        part.root.spelled_as_on_disk(&folder.path).ok().filter(|real| real == path)?;
+        let mut shown = String::new();
+        index.shortlist_names(part.root, path, mount.feed.trust(), |path| {
+            shown.clear();
+            shown.extend([
+                mount.prefix.as_str(),
+                if mount.prefix.is_empty() { "" } else { "/" },
+                path,
+            ]);
+            self.filter.matches(&self.top, &shown) && part.page.admits(&shown)
+        })
     }
 
     async fn reply(self, connector: &Filesystem, call: &Call) -> Reply {

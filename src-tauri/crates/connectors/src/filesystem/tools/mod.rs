@@ -66,9 +66,8 @@ const EXPECTED_VERSION: Parameter = optional(
 
 /// What `text` takes up in JSON.
 pub fn json_length(text: &str) -> usize {
-    text.bytes()
-        .map(|byte| if byte < 0x20 { 6 } else { 1 + usize::from(matches!(byte, b'"' | b'\\')) })
-        .sum()
+    let count = |is_escaped: fn(u8) -> bool| text.bytes().filter(|&byte| is_escaped(byte)).count();
+    text.len() + 5 * count(|byte| byte < 0x20) + count(|byte| byte == b'"' || byte == b'\\')
 }
 
 fn requested_page<T>(arguments: &Arguments, default_limit: usize) -> Result<Page<T>, Error> {

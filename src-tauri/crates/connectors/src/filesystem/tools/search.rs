@@ -162,32 +162,49 @@ impl Search {
             name::split(&place.shown).0
         };
         let index = self.query.as_ref().and_then(|_| mount.index());
-        let answer = index.as_ref().zip(self.query.as_ref()).and_then(|(index, query)| {
-            index.shortlist(part.root, &place.path, &query.source, mount.feed.trust())
-        });
-        self.indexed.fetch_and(answer.as_ref().is_some_and(|(complete, _)| *complete), Relaxed);
-        let shortlist = answer.and_then(|(_, shortlist)| shortlist);
-        let searcher = Searcher {
-            search: self,
-            part,
-            top,
-            index: index.as_deref(),
-            shortlist: shortlist.as_ref(),
-        };
-        let walk = part.walk(&searcher);
-        match &shortlist {
-            Some(shortlist) => {
-                searcher.note_problems(shortlist);
-                walk.paths(&mount.prefix, &shortlist.paths)?
-            }
-            None if is_folder => walk.folder(&place)?,
-            None => walk.paths(&mount.prefix, std::slice::from_ref(&place.path))?,
-        };
+        let complete = index.as_ref().is_some_and(|index| index.is_complete());
+        let searcher =
+            Searcher { search: self, part, top, index: index.as_deref(), shortlist: None };
+        if !is_folder {
+            part.walk(&searcher).paths(&mount.prefix, std::slice::from_ref(&place.path), &[])?;
+        } else if !searcher.search_with_index(&place)? {
+            part.walk(&searcher).folder(&place)?;
+        }
+        self.indexed.fetch_and(complete && index.is_some_and(|index| index.is_complete()), Relaxed);
         Ok(())
     }
 }
 
 impl Searcher<'_> {
+    /// False if the index could not help, or not to the end.
+    fn search_with_index(&self, folder: &Place) -> Result<bool, Error> {
+        let (Some(index), Some(query), Part { address, root, page, .. }) =
+            (self.index, &self.search.query, self.part)
+        else {
+            return Ok(false);
+        };
+        let prefix = &address.mount.prefix;
+        let from = name::beneath(page.start(), prefix).unwrap_or_default();
+        let mut next =
+            index.shortlist(root, (&folder.path, from), &query.source, address.mount.feed.trust());
+        while let Some(shortlist) = next {
+            self.note_problems(&shortlist);
+            self.part.walk(&Searcher { shortlist: Some(&shortlist), ..*self }).paths(
+                prefix,
+                &shortlist.entries,
+                &shortlist.stale,
+            )?;
+            if shortlist
+                .rest_starts_at()
+                .is_none_or(|rest| page.ends_before(&name::join(prefix, rest)))
+            {
+                return Ok(true);
+            }
+            next = index.go_on(shortlist);
+        }
+        Ok(false)
+    }
+
     fn wants_path(&self, path: &str) -> bool {
         let is_of_type = |wanted: &String| name::beneath(mime_type(path), wanted).is_some();
         self.search.filter.matches(self.top, path)
@@ -237,7 +254,10 @@ impl Searcher<'_> {
                 )
             })?;
         if document.scanned_pages > 0 {
-            self.part.page.skip(entry.path, content::PARTLY_SCANNED.into());
+            self.part.page.skip(
+                entry.path,
+                "partly scanned: some pages are images with no text layer".into(),
+            );
         }
         Ok(query.search_document(&document))
     }
