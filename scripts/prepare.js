@@ -1,5 +1,5 @@
 // Installs what a build needs. Each step is skipped where it has been done.
-import { readFileSync, statSync, writeFileSync } from "node:fs";
+import { readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { npm, output, run } from "./run.js";
 
@@ -9,6 +9,7 @@ const TEST_PACKAGES = [
   ...["acl", "attr", "fuse3", "python3-fusepy", "util-linux"],
   ...["fonts-dejavu-core", "libglib2.0-bin", "webkit2gtk-driver", "xclip", "xdotool", "xvfb"],
 ];
+const UI_SOURCES = ["icons", "package-lock.json", "ui/index.html", "ui/src", "ui/svelte.config.js", "ui/vite.config.js"];
 const PYTHON_REQUIREMENTS = "tests/clients/requirements.txt";
 const VENV = "target/venv";
 
@@ -20,7 +21,8 @@ export function prepare({ forTests }) {
   if (process.platform === "linux") installSystemPackages([...BUILD_PACKAGES, ...(forTests ? TEST_PACKAGES : [])]);
   if (changedAt("package-lock.json") > changedAt("node_modules/.package-lock.json")) npm("ci");
   if (forTests && !process.env.HUBPORT_PYTHON) installPythonClient();
-  npm("run", "build");
+  // A new ui/dist makes cargo link the app again, which takes minutes in a release build.
+  if (Math.max(...UI_SOURCES.map(changedAt)) > changedAt("ui/dist/index.html")) npm("run", "build");
 }
 
 function installPythonClient() {
@@ -44,6 +46,9 @@ function installSystemPackages(packages) {
   run(program, [...aptGet, "install", "--yes", "--no-install-recommends", ...missing]);
 }
 
+/** For a folder, the latest change to anything in it. */
 function changedAt(path) {
-  return statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
+  const found = statSync(path, { throwIfNoEntry: false });
+  const inside = found?.isDirectory() ? readdirSync(path).map((name) => changedAt(join(path, name))) : [];
+  return Math.max(found?.mtimeMs ?? 0, ...inside);
 }

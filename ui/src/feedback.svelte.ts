@@ -20,10 +20,14 @@ export function say(text: string): void {
   toastTimer = setTimeout(() => (feedback.toast = undefined), TOAST_MILLISECONDS);
 }
 
-/** A failure stays until it is dismissed. */
+/** A failure stays until the owner moves on. */
 export function complain(failure: Failure): void {
   clearTimeout(toastTimer);
   feedback.toast = { ...failure, failed: true };
+}
+
+export function dismissFailure(): void {
+  if (feedback.toast?.failed) feedback.toast = undefined;
 }
 
 /** Runs `question.run` only if the owner agrees. */
@@ -37,7 +41,7 @@ export function askToSignIn(): void {
 
 /** Resolves once the view shows the effect. */
 export async function attempt(work: () => Promise<unknown>, report = complain): Promise<void> {
-  if (feedback.toast?.failed) feedback.toast = undefined;
+  dismissFailure();
   try {
     await work();
   } catch (thrown) {

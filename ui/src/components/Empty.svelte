@@ -21,6 +21,7 @@
 <style>
   .empty {
     display: grid;
+    align-content: center;
     justify-items: center;
     padding: 44px 24px;
     border: 1.5px dashed var(--edge);

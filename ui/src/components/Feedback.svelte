@@ -1,11 +1,17 @@
 <script lang="ts">
-  import { feedback } from "../feedback.svelte";
+  import { untrack } from "svelte";
+  import { app } from "../app.svelte";
+  import { dismissFailure, feedback } from "../feedback.svelte";
   import { t } from "../i18n";
   import Dialog from "./Dialog.svelte";
   import Form from "./Form.svelte";
   import Icon from "./Icon.svelte";
 
   const close = () => (feedback.question = undefined);
+
+  $effect(() => {
+    if (app.route) untrack(dismissFailure);
+  });
 </script>
 
 {#if feedback.question}

@@ -4,7 +4,7 @@
   import Icon from "../components/Icon.svelte";
   import { attempt } from "../feedback.svelte";
   import { baseName, size } from "../format";
-  import { t } from "../i18n";
+  import { locale, t } from "../i18n";
 
   interface Props {
     entries: PreviewEntry[];
@@ -12,7 +12,9 @@
     hide?: (path: string) => Promise<void>;
   }
   let { entries, open, hide }: Props = $props();
-  const sorted = $derived(entries.toSorted((a, b) => Number(b.is_folder) - Number(a.is_folder)));
+  // As file managers sort: folders first, and 2 before 10.
+  const { compare } = new Intl.Collator(locale(), { numeric: true });
+  const sorted = $derived([...entries].sort((a, b) => Number(b.is_folder) - Number(a.is_folder) || compare(a.path, b.path)));
 </script>
 
 <ul>

@@ -78,8 +78,7 @@
     position: fixed;
     inset: 0;
     display: grid;
-    place-content: center;
-    background: var(--page);
-    opacity: 0.96;
+    padding: 16px;
+    background: var(--accent-wash);
   }
 </style>

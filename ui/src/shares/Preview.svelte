@@ -74,7 +74,7 @@
   }
 
   .list {
-    max-height: 226px;
+    max-height: 214px;
     padding: 6px 0;
     overflow-y: auto;
     border-radius: var(--radius);
