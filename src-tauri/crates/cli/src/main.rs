@@ -17,6 +17,11 @@ use args::{Command, Setting};
 use clap::Parser;
 use hubport_engine::{Home, Store};
 
+// The unwinder is linked in, so that the program needs no shared library but the C library.
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+#[link(name = "gcc_eh", kind = "static", modifiers = "-bundle")]
+unsafe extern "C" {}
+
 fn main() -> ExitCode {
     match run(Command::parse()) {
         Ok(code) => code,

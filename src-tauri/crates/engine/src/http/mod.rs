@@ -28,6 +28,8 @@ const MAX_CONNECTIONS: usize = 128;
 const HANDSHAKE_WAIT: Duration = Duration::from_secs(10);
 /// For a request's headers, and so also for an idle connection.
 const HEADER_WAIT: Duration = Duration::from_secs(30);
+/// The supervisor waits for these files, and a stalled drive must not keep it from closing shares.
+const CERTIFICATE_WAIT: Duration = Duration::from_secs(5);
 const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.');
 
 #[derive(Default)]
@@ -105,7 +107,9 @@ fn hosts(settings: &HttpSettings) -> Vec<String> {
 impl Listening {
     async fn start(settings: &HttpSettings) -> Result<Self, Error> {
         let tls_settings = settings.clone();
-        let tls = blocking(move || load_tls(&tls_settings)).await?;
+        let tls = timeout(CERTIFICATE_WAIT, blocking(move || load_tls(&tls_settings))).await;
+        let tls =
+            tls.map_err(|_| Error::io("the drive with the certificate does not answer"))??;
         let failed = |why| Error::io(format_args!("cannot listen on {}: {why}", settings.address));
         let listener = TcpListener::bind(settings.address).await.map_err(failed)?;
         let port = listener.local_addr().map_err(failed)?.port();
