@@ -34,10 +34,13 @@ fn memory_and_idle_cpu() {
     let app = desktop.log_in();
     let pid = app.0.id();
     let mut link = desktop.hub.register();
-    wait_until("the index", || {
-        link.call("search_files", json!({"content": "Wort4711"}))["structuredContent"]["indexed"]
-            == true
+    // A search without the index reads every file, so asking often would slow the indexing.
+    let is_indexed = (0..30).any(|_| {
+        thread::sleep(SETTLE);
+        let found = link.call("search_files", json!({"content": "Wort4711"}));
+        found["structuredContent"]["indexed"] == true
     });
+    assert!(is_indexed);
     report("one share, indexed and connected", pid);
 
     desktop.tray().click("Open Hubport");
