@@ -147,6 +147,13 @@ fn no_character_or_match_is_lost_where_pages_and_buffers_meet() {
 }
 
 #[test]
+fn a_typed_space_finds_a_no_break_space() {
+    let office = Office::new();
+    ENCODINGS.iter().for_each(|(name, encode)| drop(office.put(name, encode("Herr\u{a0}Müller"))));
+    assert_eq!(search(&mut office.serve(&[]), "herr müller").len(), ENCODINGS.len());
+}
+
+#[test]
 fn a_new_csv_with_umlauts_gets_the_mark_that_excel_needs() {
     let office = Office::new();
     let mut client = office.full();

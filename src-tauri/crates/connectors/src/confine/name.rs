@@ -2,20 +2,27 @@
 
 use std::borrow::Cow;
 
-use unicode_normalization::{UnicodeNormalization, is_nfc};
+use unicode_normalization::{IsNormalized, UnicodeNormalization, is_nfc_quick};
 
+const BLOCK: usize = 256;
 const MAX_NAME_LENGTH: usize = 255;
 const TEMPORARY_PREFIX: &str = ".hubport-";
 const TEMPORARY_SUFFIX: &str = ".tmp";
 
 /// With umlauts and accents as single characters.
 pub fn composed(text: &str) -> Cow<'_, str> {
-    // Nothing below U+0300 composes, and that is most Western text.
-    if text.is_ascii() || text.bytes().max() < Some(0xcc) || is_nfc(text) {
-        text.into()
-    } else {
-        text.nfc().collect::<String>().into()
-    }
+    // Nothing below U+0300 composes, so only the blocks that reach past it need a closer look.
+    let may_compose =
+        |block: &[u8]| block.iter().fold(0, |highest, &byte| byte.max(highest)) >= 0xcc;
+    let mut blocks =
+        text.as_bytes().chunks(BLOCK).enumerate().filter(|(_, block)| may_compose(block));
+    let is_composed = blocks.all(|(number, _)| {
+        // With the character on either side, which an accent may belong to.
+        let start = text.floor_char_boundary((number * BLOCK).saturating_sub(1));
+        is_nfc_quick(text[start..text.ceil_char_boundary((number + 1) * BLOCK + 1)].chars())
+            == IsNormalized::Yes
+    });
+    if is_composed { text.into() } else { text.nfc().collect::<String>().into() }
 }
 
 /// Appends `name` in a form that all spellings share which some drive takes for the same file.
@@ -175,6 +182,27 @@ mod tests {
         }
         assert_eq!(folded("VERTRA\u{308}GE"), folded("verträge"));
         assert_ne!(folded("vertrage"), folded("verträge"));
+    }
+
+    #[test]
+    fn the_shortcut_composes_as_the_library_does() {
+        let mut random = fastrand::Rng::with_seed(11);
+        let pieces = [
+            "u",
+            "\u{308}",
+            "\u{323}",
+            "ü",
+            "€",
+            "\u{212a}",
+            "\u{315}\u{316}",
+            "\u{1100}",
+            "\u{1161}",
+        ];
+        for _ in 0..2000 {
+            let mut text = "x".repeat(random.usize(BLOCK - 8..BLOCK + 2));
+            text.extend((0..random.usize(..4)).map(|_| pieces[random.usize(..pieces.len())]));
+            assert_eq!(composed(&text), text.nfc().collect::<String>());
+        }
     }
 
     #[test]

@@ -11,7 +11,7 @@ use tokio::sync::{broadcast, watch};
 
 use super::Filesystem;
 use super::mount::Mount;
-use crate::confine::{Root, name};
+use crate::confine::{Root, lower_thread_priority, name};
 
 #[derive(Clone, Debug)]
 pub struct Event {
@@ -114,6 +114,8 @@ impl Mount {
     }
 
     fn start_watcher(self: Arc<Self>, root: Root, generation: u64) {
+        // The walk that sets the watches up must not slow down the first calls.
+        lower_thread_priority();
         let (real, remote) = (root.real.clone(), root.is_remote());
         drop(root);
         let mount = Arc::downgrade(&self);

@@ -109,6 +109,8 @@ impl ServerHandler for Session {
     fn get_info(&self) -> ServerConfig {
         let mut capabilities = ServerCapabilities::builder()
             .enable_completions()
+            // There are none, but some clients ask regardless.
+            .enable_prompts()
             .enable_resources()
             .enable_tools()
             .enable_tool_list_changed();
@@ -203,16 +205,6 @@ impl ServerHandler for Session {
                 ))])
             })
             .into())
-    }
-
-    /// Some clients ask although none are offered.
-    async fn list_prompts(
-        &self,
-        _: Option<PaginatedRequestParams>,
-        _: Context,
-    ) -> Result<ListPromptsResult, ErrorData> {
-        self.noticed();
-        Ok(ListPromptsResult::default())
     }
 
     async fn list_resources(

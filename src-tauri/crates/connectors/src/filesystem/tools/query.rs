@@ -54,7 +54,9 @@ impl Query {
         let source = if is_regex {
             content.to_string()
         } else {
+            // Nobody types the no-break spaces that text copied from elsewhere has.
             literal(r"\r?\n", &mut content.replace("\r\n", "\n").split('\n'))
+                .replace(' ', "[ \u{a0}\u{202f}]")
         };
         let loose = (!is_regex && content.trim().contains(char::is_whitespace)).then(|| {
             let edge = |spaced: bool| if spaced { r"\s" } else { "" };
