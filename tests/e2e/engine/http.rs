@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use super::official_clients::{Language, tour};
 use super::{add_share, assert_has, assert_in_no_file, make_certificates, with_share};
-use crate::support::{DEADLINE, Keyring, Running, Scratch, finish, repository};
+use crate::support::{DEADLINE, Finished, Keyring, Running, Scratch, finish, repository};
 
 struct Served {
     /// `url` and `token`.
@@ -177,12 +177,14 @@ fn assert_conformance(revision: &str, own_scenarios: &[&str]) {
     let both_eras =
         ["tools-list", "resources-list", "dns-rebinding-protection", "server-sse-multiple-streams"];
     for scenario in both_eras.iter().chain(own_scenarios) {
-        let mut suite = served.scratch.command("node");
-        suite.arg(repository().join("tests/clients/conformance.js"));
-        let run =
-            finish(suite.args([served.text("url"), served.text("token"), revision, scenario]), "");
-        assert_has(run.success(), " 0 failed");
+        assert_has(run_scenario(&served, revision, scenario).success(), " 0 failed");
     }
+}
+
+fn run_scenario(served: &Served, revision: &str, scenario: &str) -> Finished {
+    let mut suite = served.scratch.command("node");
+    suite.arg(repository().join("tests/clients/conformance.js"));
+    finish(suite.args([served.text("url"), served.text("token"), revision, scenario]), "")
 }
 
 #[test]
@@ -196,4 +198,14 @@ fn the_conformance_scenarios_of_2026_07_28_pass() {
         "2026-07-28",
         &["caching", "http-header-validation", "sep-2164-resource-not-found"],
     );
+}
+
+#[test]
+fn the_stateless_scenario_fails_only_where_it_needs_a_fixture_tool() {
+    let report = run_scenario(&Served::start(), "2026-07-28", "server-stateless").stdout;
+    let failed = report.lines().filter(|line| line.contains("FAILURE"));
+    let failed: Vec<_> = failed
+        .filter_map(|line| line.split_once("[sep-2575-")?.1.split([' ', ']']).next())
+        .collect();
+    assert_eq!(failed, ["server-rejects-undeclared-capability", "missing-capability-http-400"]);
 }
