@@ -58,6 +58,7 @@ pub fn run(mount: &Arc<Mount>, index: &Index) {
     while let Some((places, marks)) = next_round(index, pause) {
         let outcome = round(mount, index, &places);
         mount.report_indexing(None);
+        return_free_memory();
         pause = match outcome {
             Ok(unsettled) => {
                 let mut ledger = index.ledger.lock();
@@ -75,6 +76,17 @@ pub fn run(mount: &Arc<Mount>, index: &Index) {
                 RETRY_PAUSE
             }
         };
+    }
+}
+
+/// glibc would keep the build's buffers for as long as the app runs.
+fn return_free_memory() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    {
+        unsafe extern "C" {
+            safe fn malloc_trim(keep: usize) -> std::ffi::c_int;
+        }
+        malloc_trim(0);
     }
 }
 
