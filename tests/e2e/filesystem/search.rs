@@ -279,6 +279,19 @@ fn a_damaged_index_is_rebuilt_and_never_gives_a_wrong_answer() {
 }
 
 #[test]
+#[cfg(unix)]
+fn clearing_the_cache_under_a_running_connector_changes_no_answer() {
+    let office = Office::with(&["a.txt"]);
+    std::thread::sleep(AGING);
+    let mut client = office.full();
+    until_indexed(&mut client);
+    fs::remove_dir_all(office.scratch.home().join("cache")).unwrap();
+    write(&mut client, "a.txt", "Pacht");
+    std::thread::sleep(AGING * 3);
+    assert_eq!(search(&mut client, "pacht"), ["a.txt"]);
+}
+
+#[test]
 fn the_index_holds_nothing_that_has_been_excluded() {
     let office = Office::new();
     office.put("Personal/Abmahnung.eml", "Subject: Post\n\nVERTRAULICH");

@@ -147,6 +147,19 @@ fn images_come_as_images_and_other_binary_files_only_as_base64() {
 }
 
 #[test]
+fn thousands_of_calls_sent_at_once_are_all_answered() {
+    let office = Office::with(&["a.txt"]);
+    let mut client = office.serve(&[]);
+    for _ in 0..2500 {
+        client.send_request(
+            "tools/call",
+            json!({"name": "read_file", "arguments": {"path": "a.txt"}}),
+        );
+    }
+    assert_eq!(client.finish().stdout.matches(r#""text":"a.txt""#).count(), 2500);
+}
+
+#[test]
 fn calls_are_answered_without_a_handshake_and_after_the_input_has_ended() {
     let office = Office::with(&["a.txt"]);
     let mut client = Client::spawn(&mut office.command(&[]));

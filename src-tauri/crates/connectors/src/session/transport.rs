@@ -1,6 +1,7 @@
 //! MCP over a pair of byte streams.
 
 use std::io;
+use std::sync::Arc;
 
 use futures::future::BoxFuture;
 use rmcp::RoleServer;
@@ -8,11 +9,14 @@ use rmcp::model::{ClientJsonRpcMessage, GetExtensions, ServerJsonRpcMessage};
 use rmcp::transport::Transport;
 use rmcp::transport::async_rw::AsyncRwTransport;
 use tokio::io::{AsyncRead, AsyncWrite};
-use tokio::sync::watch;
+use tokio::sync::Semaphore;
 use tokio_util::sync::CancellationToken;
 
 use crate::gate::{Caller, Gate};
 use crate::journal::Via;
+
+/// Past this many unanswered requests, a client's further ones are left unread for the time being.
+const MAX_RUNNING: u32 = 1024;
 
 #[derive(Debug, thiserror::Error)]
 pub enum ServeError {
@@ -42,7 +46,7 @@ impl Gate {
         let session = self.session(caller);
         let transport = Draining {
             inner: AsyncRwTransport::new(read, write),
-            running: watch::Sender::new(()),
+            turns: Arc::new(Semaphore::new(MAX_RUNNING as usize)),
             ended: session.ended.clone(),
         };
         // No handshake is demanded: after a restart, a hub may go on with a call.
@@ -80,8 +84,8 @@ fn as_socket(stream: impl std::os::fd::AsFd) -> io::Result<Option<tokio::net::Un
 /// Holds back the end of input while requests run, as rmcp would give them only five seconds.
 struct Draining<T> {
     inner: T,
-    /// Each running request holds a receiver.
-    running: watch::Sender<()>,
+    /// Each running request holds one.
+    turns: Arc<Semaphore>,
     ended: CancellationToken,
 }
 
@@ -97,15 +101,16 @@ impl<T: Transport<RoleServer>> Transport<RoleServer> for Draining<T> {
 
     async fn receive(&mut self) -> Option<ClientJsonRpcMessage> {
         if !self.ended.is_cancelled()
+            && let Ok(turn) = self.turns.clone().acquire_owned().await
             && let Some(mut message) = self.inner.receive().await
         {
             if let ClientJsonRpcMessage::Request(request) = &mut message {
-                request.request.extensions_mut().insert(self.running.subscribe());
+                request.request.extensions_mut().insert(Arc::new(turn));
             }
             return Some(message);
         }
         self.ended.cancel();
-        self.running.closed().await;
+        let _ = self.turns.acquire_many(MAX_RUNNING).await;
         None
     }
 

@@ -7,6 +7,7 @@ use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
 use hubport_documents::{Format, Priority};
+use parking_lot::MutexGuard;
 
 use super::grams::Grams;
 use super::store::{Known, Record, Span, Store, fingerprint};
@@ -39,7 +40,7 @@ struct Builder<'a> {
     mount: &'a Mount,
     index: &'a Index,
     root: Root,
-    store: Store,
+    store: MutexGuard<'a, Store>,
     grams: Grams,
     removed: Vec<i64>,
     added: Vec<Record>,
@@ -114,7 +115,7 @@ fn round(
         mount,
         index,
         root,
-        store: Store::open(&index.slot.file)?,
+        store: index.writer.lock(),
         grams: Grams::new(),
         removed: Vec::new(),
         added: Vec::new(),

@@ -46,6 +46,8 @@ pub struct Indexing {
 
 pub struct Index {
     reader: Mutex<Store>,
+    /// Opened together with the reader, so that both stay on one file if the cache is cleared.
+    writer: Mutex<Store>,
     ledger: Mutex<Ledger>,
     wake: Condvar,
     /// Stopped when the index is given up.
@@ -168,6 +170,7 @@ impl Index {
         };
         Ok(Index {
             reader: Mutex::new(store),
+            writer: Mutex::new(Store::open(&slot.file)?),
             ledger: Mutex::new(ledger),
             wake: Condvar::new(),
             job: Job::default(),
@@ -241,6 +244,7 @@ impl Drop for Index {
     fn drop(&mut self) {
         if self.ledger.get_mut().damaged {
             self.reader.get_mut().close();
+            self.writer.get_mut().close();
             self.slot.clear();
         }
     }
