@@ -1,4 +1,4 @@
-//! The figures in docs/app.md. They print and assert no times; run them on a release build.
+//! The figures in docs/app.md. Another WebKit program would share its libraries and lower them.
 #![allow(clippy::print_stdout)]
 
 use std::time::Duration;
@@ -85,7 +85,8 @@ fn report(state: &str, pid: u32) {
     println!("{state}: {percent:.2} % CPU, {wakes} wakes in {IDLE:?}");
     for member in family(pid) {
         let (name, memory) = (read(member, "comm"), read(member, "smaps_rollup"));
-        println!("  {}: {:.1} MiB PSS", name.trim(), field(&memory, "Pss:") as f64 / 1024.0);
+        let [all, own] = ["Pss:", "Pss_Anon:"].map(|name| field(&memory, name) as f64 / 1024.0);
+        println!("  {}: {all:.1} MiB PSS, {own:.1} of it anonymous", name.trim());
     }
 }
 
