@@ -39,11 +39,13 @@
 </div>
 
 <style>
+  /* In the middle, as the controls of each line are on the right. */
   .toasts {
     position: fixed;
-    right: 20px;
-    bottom: 20px;
+    inset: auto 0 20px;
+    width: fit-content;
     max-width: 460px;
+    margin: auto;
   }
 
   .card {
