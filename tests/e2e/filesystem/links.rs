@@ -86,6 +86,20 @@ fn a_root_given_through_a_link_answers_to_both_spellings() {
 }
 
 #[test]
+fn a_link_in_the_place_of_the_root_itself_is_not_served() {
+    let office = Office::with(&["akte.txt"]);
+    let outside = office.scratch.write("aussen/akte.txt", "geheim");
+    let (mut client, parked) = (office.full(), office.scratch.path().join("geparkt"));
+    assert_eq!(read(&mut client, "akte.txt"), "akte.txt");
+    fs::rename(&office.root, &parked).unwrap();
+    symlink(outside.parent().unwrap(), &office.root).unwrap();
+    refuses(&mut client, "read_file", json!({"path": "akte.txt"}), "replaced by a link");
+    fs::remove_file(&office.root).unwrap();
+    office.put("akte.txt", "neuer Ordner");
+    assert_eq!(read(&mut client, "akte.txt"), "neuer Ordner");
+}
+
+#[test]
 fn a_link_does_not_lead_around_the_rules() {
     let office = Office::with(&[".env", "Personal/a.txt", "Archiv/a.txt", "dotfiles/bashrc"]);
     for (target, link) in [

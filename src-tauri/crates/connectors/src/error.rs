@@ -204,7 +204,7 @@ pub fn summary(cause: &DocumentError) -> &'static str {
 fn unavailable(state: RootState) -> &'static str {
     match state {
         RootState::Offline => {
-            "offline: it is missing, or its drive is not connected. It is served again once it is back."
+            "offline: it is missing or has been replaced by a link, or its drive is not connected. It is served again once it is back."
         }
         RootState::Stalled => {
             "not responding: its drive has stalled. Try again later, and check first whether a change went through."

@@ -81,6 +81,23 @@ impl Root {
         self.identity() != identity && self.is_empty().unwrap_or(true)
     }
 
+    /// Whether a link has led the root's path away from `former`, where it used to lead.
+    pub fn is_redirected_from(&self, former: &Path) -> bool {
+        if self.real != former {
+            return self.spelled.ancestors().any(Path::is_symlink);
+        }
+        // The link may have been there only while the folder was opened.
+        let found = former
+            .parent()
+            .zip(former.file_name().and_then(|name| name.to_str()))
+            .and_then(|(parent, name)| Some(Dir::open_ambient(parent).ok()?.stat(name)));
+        found.is_some_and(|found| {
+            !found.is_ok_and(|found| {
+                (found.device, found.inode) == (self.stat.device, self.stat.inode)
+            })
+        })
+    }
+
     pub fn is_empty(&self) -> io::Result<bool> {
         match self.dir.reopen()?.list(|_| Err(io::ErrorKind::DirectoryNotEmpty.into())) {
             Err(error) if error.kind() == io::ErrorKind::DirectoryNotEmpty => Ok(false),

@@ -1,6 +1,7 @@
 //! One root of a share, with its own state and its own threads, so that a drive that is away or
 //! stalled holds up nothing else.
 
+use std::io;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
@@ -14,7 +15,7 @@ use super::index::Indexing;
 use super::reading::LastDocument;
 use super::watch::Feed;
 use crate::config::RootConfig;
-use crate::confine::{Root, Stat, absolute};
+use crate::confine::{Root, Rules, Stat, absolute};
 use crate::error::Error;
 use crate::gate::Call;
 use crate::job::Job;
@@ -168,7 +169,7 @@ impl Mount {
 
     /// Opens the root and notes how that went. Blocks.
     pub fn open(self: &Arc<Self>) -> Result<Root, Error> {
-        let opened = Root::open(&self.spelled, |key| {
+        let opened = self.open_same_place(|key| {
             self.note_key(key);
             self.share.rules()
         });
@@ -247,6 +248,20 @@ impl Mount {
             mount.set_state(state);
         })
         .await;
+    }
+
+    /// A folder may be replaced or its drive come back, but a link must not put another place in its stead.
+    fn open_same_place(&self, rules: impl FnOnce(&str) -> Arc<Rules>) -> io::Result<Root> {
+        let root = Root::open(&self.spelled, rules)?;
+        let is_redirected = |(real, stat): (PathBuf, Stat)| {
+            (stat.device, stat.inode) != (root.stat.device, root.stat.inode)
+                && root.is_redirected_from(&real)
+        };
+        if self.last_seen().is_some_and(is_redirected) {
+            Err(io::ErrorKind::NotFound.into())
+        } else {
+            Ok(root)
+        }
     }
 
     fn note_key(&self, key: &str) {
