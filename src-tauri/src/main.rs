@@ -10,8 +10,6 @@ mod edits;
 mod folders;
 #[cfg(debug_assertions)]
 mod live_assets;
-#[cfg(all(target_os = "linux", target_env = "gnu"))]
-mod memory;
 mod notifications;
 mod requests;
 mod shell;
@@ -95,8 +93,6 @@ fn start(app: &AppHandle, home: Home) -> Result<(), Box<dyn Error>> {
     }
     tray::show(&shell)?;
     spawn(notifications::announce(shell.clone()));
-    #[cfg(all(target_os = "linux", target_env = "gnu"))]
-    spawn(memory::release_after_indexing(shell.engine.clone()));
     spawn(view::publish(shell));
     #[cfg(unix)]
     spawn(exit_on_termination(app.clone()));

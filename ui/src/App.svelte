@@ -13,8 +13,8 @@
   import Sidebar from "./Sidebar.svelte";
   import Welcome from "./welcome/Welcome.svelte";
 
-  const { preferences, shares, settings_problem } = app.snapshot;
-  const startedEmpty = !preferences.first_run_done && shares.length === 0 && !settings_problem;
+  const { preferences, shares, settings_problem, policy } = app.snapshot;
+  const startedEmpty = !preferences.first_run_done && shares.every((share) => share.managed) && !settings_problem && !policy.problem;
   const isFirstRun = $derived(startedEmpty && !app.snapshot.preferences.first_run_done);
   const share = $derived(app.route.page === "share" ? findShare(app.route.name) : undefined);
 

@@ -46,7 +46,7 @@ export type Cause = { "code": "signed-out" } | { "code": "wrapper-missing" } | {
 /**
  * It has failed for long enough to tell the owner.
  */
-lasting: boolean, } | { "code": "folder", path: string, state: RootState, } | { "code": "bad-config", message: string, };
+lasting: boolean, } | { "code": "folder", path: string, state: RootState, } | { "code": "bad-config", message: string, } | { "code": "connector-forbidden" };
 
 export type Check = { subject: Subject, verdict: Verdict, problem: Problem | null,
 /**
@@ -58,7 +58,9 @@ export type ConfigError = { "code": "no-folder" } | { "code": "not-absolute", fl
 
 export type ConnectorConfig = { "kind": "filesystem" } & FilesystemConfig;
 
-export type Error = { "code": "bad-address" } | { "code": "insecure-address" } | { "code": "bad-key" } | { "code": "bad-proxy" } | { "code": "proxy-password" } | { "code": "bad-share-name", name: string, } | { "code": "share-exists", name: string, } | { "code": "no-such-share", name: string, } | { "code": "too-many-shares", limit: number, } | { "code": "config", error: ConfigError, } | { "code": "undo", error: UndoError, } | { "code": "not-a-program", path: string, } | { "code": "tls-required" } | { "code": "tls", message: string, } | { "code": "keyring", message: string, } | { "code": "settings-unreadable", message: string, } | { "code": "io", message: string, } | { "code": "call", message: string, } | { "code": "stopped" };
+export type ConnectorKind = "filesystem" | "mcp";
+
+export type Error = { "code": "bad-address" } | { "code": "insecure-address" } | { "code": "bad-key" } | { "code": "bad-proxy" } | { "code": "proxy-password" } | { "code": "bad-share-name", name: string, } | { "code": "share-exists", name: string, } | { "code": "no-such-share", name: string, } | { "code": "too-many-shares", limit: number, } | { "code": "config", error: ConfigError, } | { "code": "undo", error: UndoError, } | { "code": "not-a-program", path: string, } | { "code": "tls-required" } | { "code": "tls", message: string, } | { "code": "keyring", message: string, } | { "code": "settings-unreadable", message: string, } | { "code": "policy-unreadable", message: string, } | { "code": "hub-managed", url: string, } | { "code": "proxy-managed" } | { "code": "share-managed", name: string, } | { "code": "folder-forbidden", path: string, allowed: Array<string>, } | { "code": "connector-forbidden", kind: ConnectorKind, } | { "code": "http-forbidden" } | { "code": "io", message: string, } | { "code": "call", message: string, } | { "code": "stopped" };
 
 export type FilesystemConfig = {
 /**
@@ -104,6 +106,16 @@ until: string | null, };
 
 export type Permission = "read-only" | "full";
 
+export type Policy = { hub_url: string | null, proxy: string | null, shares: Array<Preset>,
+/**
+ * With the preset shares' folders. `None` allows all.
+ */
+allowed_folders: Array<string> | null, read_only: boolean, forbidden_connectors: Array<ConnectorKind>, forbid_http: boolean,
+/**
+ * Why the policy cannot be read. Nothing is shared meanwhile.
+ */
+problem: string | null, };
+
 export type Preferences = { first_run_done: boolean, close_hint_shown: boolean,
 /**
  * `None` until the owner, or the first run, has decided.
@@ -114,17 +126,19 @@ autostart: boolean | null,
  */
 language: string | null, };
 
+export type Preset = { name: string, connector: ConnectorConfig, };
+
 export type Preview = { entries: Array<PreviewEntry>, truncated: boolean, };
 
 export type PreviewEntry = { path: string, is_folder: boolean, size: number, };
 
-export type Problem = "settings-unreadable" | "keyring-unavailable" | "signed-out" | "bad-sign-in" | "proxy-unreachable" | "proxy-needs-sign-in" | "hub-unreachable" | "certificate-untrusted" | "wrapper-missing" | "folder-offline" | "folder-stalled" | "folder-denied" | "folder-blocked-by-macos" | "link-down" | "http-down";
+export type Problem = "policy-unreadable" | "connector-forbidden" | "settings-unreadable" | "keyring-unavailable" | "signed-out" | "bad-sign-in" | "proxy-unreachable" | "proxy-needs-sign-in" | "hub-unreachable" | "certificate-untrusted" | "wrapper-missing" | "folder-offline" | "folder-stalled" | "folder-denied" | "folder-forbidden" | "folder-blocked-by-macos" | "link-down" | "http-down";
 
 export type Replies = { view: View, close_window: null, quit: null, retry: null, reset_settings: null, sign_in: null, sign_out: null, choose_wrapper: null, forget_wrapper: null, set_proxy: null, set_autostart: null, set_language: null, finish_first_run: null, pick_folder: string | null, pick_file: string | null, inspect_folder: Candidate, share_folder: null, allow_tool: null, hide: null, update_share: null, remove_share: null, set_enabled: null, pause: null, resume: null, preview: Preview, test_call: TestCall, client_config: string, is_socket_address: boolean, configure_http: null, enable_http: HttpAccess, renew_http_token: HttpAccess, disable_http: null, activity: Array<ActivityEntry>, diff: string | null, undo: null, undo_since: Array<number>, export_activity: number | null, doctor: Array<Check>, save_support_file: boolean, open_logs: null, open_wrapper_docs: null, open_macos_privacy: null, };
 
 export type Request = { "name": "view", "arguments": Record<symbol, never> } | { "name": "close_window", "arguments": Record<symbol, never> } | { "name": "quit", "arguments": Record<symbol, never> } | { "name": "retry", "arguments": Record<symbol, never> } | { "name": "reset_settings", "arguments": Record<symbol, never> } | { "name": "sign_in", "arguments": { address: string, key: string, } } | { "name": "sign_out", "arguments": Record<symbol, never> } | { "name": "choose_wrapper", "arguments": Record<symbol, never> } | { "name": "forget_wrapper", "arguments": Record<symbol, never> } | { "name": "set_proxy", "arguments": { url: string | null, } } | { "name": "set_autostart", "arguments": { enabled: boolean, } } | { "name": "set_language", "arguments": { language: string | null, } } | { "name": "finish_first_run", "arguments": Record<symbol, never> } | { "name": "pick_folder", "arguments": Record<symbol, never> } | { "name": "pick_file", "arguments": Record<symbol, never> } | { "name": "inspect_folder", "arguments": { path: string, share: string | null, } } | { "name": "share_folder", "arguments": { share: string, path: string, } } | { "name": "allow_tool", "arguments": { share: string, tool: string, allowed: boolean, } } | { "name": "hide", "arguments": { share: string, path: string, } } | { "name": "update_share", "arguments": { share: string, config: ConnectorConfig, } } | { "name": "remove_share", "arguments": { share: string, } } | { "name": "set_enabled", "arguments": { share: string, enabled: boolean, } } | { "name": "pause", "arguments": { for_an_hour: boolean, } } | { "name": "resume", "arguments": Record<symbol, never> } | { "name": "preview", "arguments": { share: string, folder: string, } } | { "name": "test_call", "arguments": { share: string, } } | { "name": "client_config", "arguments": { share: string, } } | { "name": "is_socket_address", "arguments": { text: string, } } | { "name": "configure_http", "arguments": { settings: HttpSettings, } } | { "name": "enable_http", "arguments": { share: string, } } | { "name": "renew_http_token", "arguments": { share: string, } } | { "name": "disable_http", "arguments": { share: string, } } | { "name": "activity", "arguments": { query: ActivityQuery, } } | { "name": "diff", "arguments": { id: number, } } | { "name": "undo", "arguments": { id: number, } } | { "name": "undo_since", "arguments": { share: string, since: string, } } | { "name": "export_activity", "arguments": { query: ActivityQuery, } } | { "name": "doctor", "arguments": Record<symbol, never> } | { "name": "save_support_file", "arguments": Record<symbol, never> } | { "name": "open_logs", "arguments": Record<symbol, never> } | { "name": "open_wrapper_docs", "arguments": Record<symbol, never> } | { "name": "open_macos_privacy", "arguments": Record<symbol, never> };
 
-export type RootState = "ready" | "offline" | "stalled" | "denied" | "blocked-by-macos";
+export type RootState = "ready" | "offline" | "stalled" | "denied" | "blocked-by-macos" | "forbidden";
 
 export type RootStatus = {
 /**
@@ -148,7 +162,11 @@ last_used: string | null, };
 
 export type ShareState = "off" | "paused" | "local" | "connecting" | "connected" | "retrying" | "attention";
 
-export type ShareStatus = { name: string, enabled: boolean, state: ShareState, cause: Cause | null,
+export type ShareStatus = { name: string, enabled: boolean,
+/**
+ * Preset by the policy: the owner can switch it, but not edit or remove it.
+ */
+managed: boolean, state: ShareState, cause: Cause | null,
 /**
  * State and cause as an English sentence.
  */
@@ -160,9 +178,13 @@ export type Snapshot = { shares: Array<ShareStatus>, sign_in: SignIn, wrapper: W
 /**
  * Why the settings cannot be read. Nothing is shared meanwhile.
  */
-settings_problem: string | null, };
+settings_problem: string | null,
+/**
+ * The other fields show what is in force under it.
+ */
+policy: Policy, };
 
-export type Subject = { "kind": "settings" } | { "kind": "keyring" } | { "kind": "sign-in" } | { "kind": "proxy" } | { "kind": "hub" } | { "kind": "certificate" } | { "kind": "wrapper" } | { "kind": "folder", share: string, path: string, } | { "kind": "link", share: string, } | { "kind": "http" };
+export type Subject = { "kind": "policy" } | { "kind": "settings" } | { "kind": "keyring" } | { "kind": "sign-in" } | { "kind": "proxy" } | { "kind": "hub" } | { "kind": "certificate" } | { "kind": "wrapper" } | { "kind": "folder", share: string, path: string, } | { "kind": "link", share: string, } | { "kind": "http" };
 
 export type Summary = { icon: Icon, text: string, };
 

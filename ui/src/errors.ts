@@ -15,6 +15,10 @@ export function explain(thrown: unknown): Failure {
   if (!isEngineError(thrown)) return { text: t("error.io"), detail: String(thrown) };
   if (thrown.code === "config") return withDetail(t(`error.config.${thrown.error.code}`, thrown.error), thrown.error);
   if (thrown.code === "undo") return withDetail(t(`error.undo.${thrown.error.code}`, thrown.error), thrown.error);
+  if (thrown.code === "folder-forbidden") {
+    const key = thrown.allowed.length > 0 ? "error.folder-forbidden" : "error.no-folder-allowed";
+    return { text: t(key), detail: thrown.allowed.join("\n") };
+  }
   return withDetail(t(`error.${thrown.code}`, thrown), thrown);
 }
 

@@ -5,6 +5,7 @@ mod activity;
 mod first_run;
 mod lifetime;
 mod measurements;
+mod policy;
 mod rig;
 mod shares;
 mod trouble;

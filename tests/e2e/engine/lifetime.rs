@@ -40,7 +40,7 @@ fn a_wrappers_child_ends_with_its_share_and_with_a_killed_engine() {
 #[cfg(unix)]
 fn write_wrapper(scratch: &Scratch, home: &Path) {
     let script = format!("#!/bin/sh\nHUBPORT_HOME={home:?} {:?} run &\nwait\n", program());
-    super::write_program(scratch, "bin/ai-hub-cli", &script);
+    scratch.write_program("bin/ai-hub-cli", &script);
 }
 
 #[cfg(windows)]

@@ -215,7 +215,7 @@ fn a_wrapper_that_only_the_login_shell_knows_is_found() {
 #[test]
 fn a_login_shell_that_hangs_is_given_up_on() {
     let (mut scratch, hub) = with_wrapper();
-    let shell = super::write_program(&scratch, "shell", "#!/bin/sh\nsleep 600\n");
+    let shell = scratch.write_program("shell", "#!/bin/sh\nsleep 600\n");
     scratch.set("SHELL", shell);
     let _engine = scratch.start_engine();
     let _link = hub.register();

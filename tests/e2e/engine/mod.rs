@@ -7,6 +7,8 @@ mod http;
 mod lifetime;
 mod links;
 mod official_clients;
+#[cfg(target_os = "linux")]
+mod policy;
 mod shares;
 mod sign_in;
 
@@ -77,12 +79,4 @@ fn make_certificates(scratch: &Scratch) {
     ] {
         finish(scratch.command("openssl").args(arguments.split(' ')), "").success();
     }
-}
-
-#[cfg(unix)]
-fn write_program(scratch: &Scratch, relative: &str, script: &str) -> std::path::PathBuf {
-    // Written by a child: a file that another test's fork holds open for writing cannot be run.
-    let mut write = scratch.command("sh");
-    finish(write.args(["-c", "cat >\"$0\" && chmod +x \"$0\"", relative]), script).success();
-    scratch.path().join(relative)
 }

@@ -5,6 +5,8 @@
 mod client;
 mod hub;
 mod keyring;
+#[cfg(target_os = "linux")]
+mod policy;
 mod program;
 mod scratch;
 
@@ -13,6 +15,8 @@ use std::time::{Duration, Instant};
 pub use client::Client;
 pub use hub::{Hub, Link};
 pub use keyring::Keyring;
+#[cfg(target_os = "linux")]
+pub use policy::Policy;
 pub use program::{program, repository};
 pub use scratch::{Finished, Running, Scratch, finish};
 

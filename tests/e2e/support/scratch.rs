@@ -79,6 +79,14 @@ impl Scratch {
         file
     }
 
+    #[cfg(unix)]
+    pub fn write_program(&self, relative: &str, script: &str) -> PathBuf {
+        // Written by a child: a file that another test's fork holds open for writing cannot be run.
+        let mut write = self.command("sh");
+        finish(write.args(["-c", "cat >\"$0\" && chmod +x \"$0\"", relative]), script).success();
+        self.join(relative)
+    }
+
     /// Any program, with this folder as its current one, so that relative paths lie in it.
     pub fn command(&self, program: impl AsRef<OsStr>) -> Command {
         let mut command = Command::new(program);

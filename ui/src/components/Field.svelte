@@ -22,6 +22,10 @@
     gap: 5px;
   }
 
+  input[readonly] {
+    background: var(--sunken);
+  }
+
   label {
     font-weight: 500;
   }

@@ -14,6 +14,9 @@
   import type { Trouble } from "./troubles";
 
   const troubles: Record<Problem, Trouble["code"]> = {
+    "policy-unreadable": "policy",
+    "connector-forbidden": "connector-forbidden",
+    "folder-forbidden": "folder-forbidden",
     "settings-unreadable": "settings",
     "keyring-unavailable": "keyring-unavailable",
     "signed-out": "signed-out",

@@ -26,6 +26,7 @@
   };
   type Remedy = keyof typeof remedies;
   const offered: Record<Trouble["code"], Remedy[]> = {
+    policy: ["retry"],
     settings: ["retry", "reset"],
     http: ["retry", "settings"],
     "signed-out": ["sign-in"],
@@ -39,6 +40,8 @@
     "hub-unreachable": ["sign-in-again", "settings"],
     "certificate-untrusted": ["sign-in-again"],
     "bad-config": ["share"],
+    "connector-forbidden": [],
+    "folder-forbidden": ["share"],
     "folder-offline": ["retry", "share"],
     "folder-stalled": ["retry"],
     "folder-denied": ["retry", "share"],

@@ -6,6 +6,7 @@
   import Field from "../components/Field.svelte";
   import Form from "../components/Form.svelte";
   import Line from "../components/Line.svelte";
+  import Managed from "../components/Managed.svelte";
   import Page from "../components/Page.svelte";
   import Section from "../components/Section.svelte";
   import { ask, askToSignIn, attempt } from "../feedback.svelte";
@@ -13,7 +14,7 @@
   import Autostart from "./Autostart.svelte";
   import HttpDialog from "./HttpDialog.svelte";
 
-  const { sign_in, wrapper, proxy, http, preferences } = $derived(app.snapshot);
+  const { sign_in, wrapper, proxy, http, preferences, policy } = $derived(app.snapshot);
   let dialog = $state<"proxy" | "http">();
   let typedProxy = $state("");
   const close = () => (dialog = undefined);
@@ -48,6 +49,9 @@
           <Action label={t("fix.sign-in")} look="primary compact" run={askToSignIn} />
         {/if}
       </Line>
+      {#if policy.hub_url !== null}
+        <Line title={t("sign-in.address")} text={policy.hub_url}><Managed /></Line>
+      {/if}
       <Line title={t("settings.wrapper")} text={wrapper.found ?? t("settings.wrapper-missing")}>
         {#if wrapper.chosen !== null}
           <Action label={t("settings.wrapper-forget")} look="quiet compact" run={() => request("forget_wrapper")} />
@@ -78,11 +82,19 @@
   <Section title={t("settings.network")} lead={t("settings.network-lead")}>
     <div class="card divided">
       <Line title={t("proxy.title")} text={proxy ?? t("proxy.system")}>
-        <Action label={t("proxy.edit")} look="compact" run={editProxy} />
+        {#if policy.proxy !== null}
+          <Managed />
+        {:else}
+          <Action label={t("proxy.edit")} look="compact" run={editProxy} />
+        {/if}
       </Line>
-      <Line title={t("http.title")} text={http.problem ?? t(http.listening ? "http.listening" : "http.idle", http.settings)}>
-        <Action label={t("http.edit")} look="compact" run={() => (dialog = "http")} />
-      </Line>
+      {#if policy.forbid_http}
+        <Line title={t("http.title")} text={t("managed.http")}><Managed /></Line>
+      {:else}
+        <Line title={t("http.title")} text={http.problem ?? t(http.listening ? "http.listening" : "http.idle", http.settings)}>
+          <Action label={t("http.edit")} look="compact" run={() => (dialog = "http")} />
+        </Line>
+      {/if}
     </div>
   </Section>
 </Page>

@@ -6,8 +6,9 @@
   import { t } from "../i18n";
 
   let { done, cancel, cancelLabel }: { done: () => void; cancel: () => void; cancelLabel?: string } = $props();
-  const { sign_in } = app.snapshot;
-  let address = $state(sign_in.state === "signed-in" ? sign_in.url : "");
+  const { sign_in, policy } = app.snapshot;
+  let address = $state(policy.hub_url ?? (sign_in.state === "signed-in" ? sign_in.url : ""));
+  const managed = policy.hub_url !== null;
   let key = $state("");
 
   async function submit() {
@@ -18,6 +19,12 @@
 </script>
 
 <Form action={t("sign-in.action")} {submit} {cancel} {cancelLabel}>
-  <Field label={t("sign-in.address")} hint={t("sign-in.address-hint")} placeholder={t("sign-in.address-example")} bind:value={address} />
-  <Field label={t("sign-in.key")} hint={t(`sign-in.key-hint-${app.view.system}`)} type="password" bind:value={key} />
+  <Field
+    label={t("sign-in.address")}
+    hint={t(managed ? "managed.hub" : "sign-in.address-hint")}
+    placeholder={t("sign-in.address-example")}
+    readonly={managed}
+    bind:value={address}
+  />
+  <Field label={t("sign-in.key")} hint={t(`sign-in.key-hint-${app.view.system}`)} type="password" autofocus={managed} bind:value={key} />
 </Form>

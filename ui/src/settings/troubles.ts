@@ -6,13 +6,14 @@ export interface Trouble {
     | Exclude<Cause["code"], "folder">
     | `folder-${Exclude<RootState, "ready">}`
     | Extract<Problem, `${"proxy" | "hub" | "certificate"}-${string}`>
+    | "policy"
     | "settings"
     | "http";
   share?: string;
   detail?: string;
 }
 
-const OWN: Cause["code"][] = ["folder", "bad-config", "link-ended"];
+const OWN: Cause["code"][] = ["folder", "bad-config", "connector-forbidden", "link-ended"];
 
 /** Shown on the share's card. */
 export function ownTrouble(share: ShareStatus): Trouble | undefined {
@@ -20,7 +21,8 @@ export function ownTrouble(share: ShareStatus): Trouble | undefined {
 }
 
 /** Shown once, above all cards. */
-export function commonTroubles({ shares, settings_problem, http }: Snapshot): Trouble[] {
+export function commonTroubles({ shares, settings_problem, policy, http }: Snapshot): Trouble[] {
+  if (policy.problem !== null) return [{ code: "policy", detail: policy.problem }];
   if (settings_problem !== null) return [{ code: "settings", detail: settings_problem }];
   const all = shares.flatMap((share) => (ownTrouble(share) ? [] : (troubleOf(share) ?? [])));
   if (http.problem !== null) all.push({ code: "http", detail: http.problem });

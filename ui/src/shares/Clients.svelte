@@ -4,6 +4,7 @@
   import type { ShareStatus } from "../bindings";
   import Action from "../components/Action.svelte";
   import Line from "../components/Line.svelte";
+  import Managed from "../components/Managed.svelte";
   import Section from "../components/Section.svelte";
   import Switch from "../components/Switch.svelte";
   import { ask, copy, say } from "../feedback.svelte";
@@ -37,9 +38,13 @@
 
 <Section title={t("clients.http")} lead={t("clients.http-lead")}>
   <div class="card divided">
-    <Line title={t("clients.http-switch")} text={t("clients.http-text")}>
-      <Switch label={t("clients.http-switch")} on={share.http_url !== null} set={(on) => request(on ? "enable_http" : "disable_http", target)} />
-    </Line>
+    {#if app.snapshot.policy.forbid_http}
+      <Line title={t("clients.http-switch")} text={t("managed.http")}><Managed /></Line>
+    {:else}
+      <Line title={t("clients.http-switch")} text={t("clients.http-text")}>
+        <Switch label={t("clients.http-switch")} on={share.http_url !== null} set={(on) => request(on ? "enable_http" : "disable_http", target)} />
+      </Line>
+    {/if}
     {#if share.http_url !== null}
       {const url = $derived(share.http_url)}
       <Line title={t("clients.address")} text={url}>

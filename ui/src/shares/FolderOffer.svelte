@@ -16,7 +16,7 @@
 
   let dragging = $state(false);
   const dropPurpose: Purpose = $derived(
-    app.route.page === "share" && findShare(app.route.name) ? { as: "volume", share: app.route.name } : { as: "share" },
+    app.route.page === "share" && findShare(app.route.name)?.managed === false ? { as: "volume", share: app.route.name } : { as: "share" },
   );
 
   type Drag = { paths: string[] };

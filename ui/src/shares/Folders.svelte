@@ -4,6 +4,7 @@
   import type { ShareStatus, Volume } from "../bindings";
   import Action from "../components/Action.svelte";
   import Line from "../components/Line.svelte";
+  import Managed from "../components/Managed.svelte";
   import Section from "../components/Section.svelte";
   import Switch from "../components/Switch.svelte";
   import { ask } from "../feedback.svelte";
@@ -40,11 +41,15 @@
   }
 </script>
 
-<Section title={t("folders.heading")} lead={t("folders.lead")}>
+<Section title={t("folders.heading")} lead={share.managed ? undefined : t("folders.lead")}>
   <div class="card divided">
     {#if config.path !== null}
       <Line {...look(null)} title={t("folders.primary")} text={config.path}>
-        <Action label={t("folders.change")} look="compact" run={() => pickFolder({ as: "primary", share: name })} />
+        {#if share.managed}
+          <Managed />
+        {:else}
+          <Action label={t("folders.change")} look="compact" run={() => pickFolder({ as: "primary", share: name })} />
+        {/if}
       </Line>
     {/if}
     {#each config.volumes as volume, index (index)}
@@ -57,15 +62,19 @@
       </Line>
     {/each}
   </div>
-  <div>
-    <Action label={t("folders.add")} icon="plus" look="compact" run={() => pickFolder({ as: "volume", share: name })} />
-  </div>
+  {#if !share.managed}
+    <div>
+      <Action label={t("folders.add")} icon="plus" look="compact" run={() => pickFolder({ as: "volume", share: name })} />
+    </div>
+  {/if}
 </Section>
 
 <Preview {share} />
 
-<div class="card divided">
-  <Line title={t("remove.action")} text={t("remove.hint")}>
-    <Action label={t("remove.button")} icon="bin" look="compact" run={remove} />
-  </Line>
-</div>
+{#if !share.managed}
+  <div class="card divided">
+    <Line title={t("remove.action")} text={t("remove.hint")}>
+      <Action label={t("remove.button")} icon="bin" look="compact" run={remove} />
+    </Line>
+  </div>
+{/if}

@@ -2,6 +2,7 @@
   import { request } from "../api";
   import { app } from "../app.svelte";
   import type { Permission, ShareStatus } from "../bindings";
+  import Notice from "../components/Notice.svelte";
   import Section from "../components/Section.svelte";
   import { attempt, complain } from "../feedback.svelte";
   import { isKey, t } from "../i18n";
@@ -11,6 +12,7 @@
   const permissions: Permission[] = ["read-only", "full"];
 
   const ticked = $derived(app.view.allowed_tools[share.name] ?? []);
+  const forced = $derived(app.snapshot.policy.read_only);
   /** A click moves a control before the change is saved, so after a failure all are drawn anew. */
   let failures = $state(0);
 
@@ -39,10 +41,18 @@
 </script>
 
 <Section title={t("rights.heading")}>
+  {#if forced && !share.managed}<Notice tone="info" icon="lock" title={t("managed.title")} text={t("managed.read-only")} />{/if}
   <div class="pair" role="radiogroup" aria-label={t("rights.heading")}>
     {#each permissions as value (value + failures)}
       <label class="choice card">
-        <input type="radio" name="permission" {value} checked={value === share.config.permission} onchange={() => setPermission(value)} />
+        <input
+          type="radio"
+          name="permission"
+          {value}
+          checked={value === share.config.permission}
+          disabled={forced || share.managed}
+          onchange={() => setPermission(value)}
+        />
         <span>
           <strong>{t(`permission.${value}`)}</strong>
           <span class="muted small">{t(`permission.${value}-text`)}</span>
@@ -52,7 +62,7 @@
   </div>
 </Section>
 
-<Section title={t("rights.tools")} lead={t("rights.tools-lead")}>
+<Section title={t("rights.tools")} lead={share.managed ? undefined : t("rights.tools-lead")}>
   <div class="pair">
     {#each permissions as needs (needs)}
       {const locked = $derived(needs === "full" && share.config.permission !== "full")}
@@ -63,7 +73,12 @@
             {#if locked}
               <input type="checkbox" disabled />
             {:else}
-              <input type="checkbox" checked={ticked.includes(name)} onchange={({ currentTarget }) => allow(name, currentTarget.checked)} />
+              <input
+                type="checkbox"
+                checked={ticked.includes(name)}
+                disabled={share.managed}
+                onchange={({ currentTarget }) => allow(name, currentTarget.checked)}
+              />
             {/if}
             <span class="grow">{label(name)}</span>
             <code class="muted">{name}</code>
@@ -91,6 +106,10 @@
   .choice:has(:checked) {
     border-color: var(--accent);
     background: var(--accent-wash);
+  }
+
+  .choice:has(:disabled) {
+    cursor: default;
   }
 
   .choice input {

@@ -2,6 +2,7 @@
   import { go } from "../app.svelte";
   import type { ShareStatus } from "../bindings";
   import Action from "../components/Action.svelte";
+  import Notice from "../components/Notice.svelte";
   import Page from "../components/Page.svelte";
   import { t } from "../i18n";
   import Fix from "../settings/Fix.svelte";
@@ -14,8 +15,9 @@
   import State from "./State.svelte";
 
   let { share }: { share: ShareStatus } = $props();
-  const tabs = ["folders", "rights", "exclusions", "clients"] as const;
-  let tab = $state<(typeof tabs)[number]>("folders");
+  const allTabs = ["folders", "rights", "exclusions", "clients"] as const;
+  const tabs = $derived(allTabs.filter((name) => name !== "exclusions" || !share.managed));
+  let tab = $state<(typeof allTabs)[number]>("folders");
   const trouble = $derived(ownTrouble(share));
 
   function onkeydown(event: KeyboardEvent, index: number) {
@@ -36,6 +38,7 @@
     <ShareSwitch {share} />
   {/snippet}
 
+  {#if share.managed}<Notice tone="info" icon="lock" title={t("managed.title")} text={t("managed.share")} />{/if}
   {#if trouble}<Fix {trouble} />{/if}
   <div role="tablist" class="row">
     {#each tabs as name, index (name)}

@@ -2,6 +2,7 @@
   import { go } from "../app.svelte";
   import type { ShareStatus } from "../bindings";
   import Icon from "../components/Icon.svelte";
+  import Managed from "../components/Managed.svelte";
   import { lastUse } from "../format";
   import { locale, t } from "../i18n";
   import Fix from "../settings/Fix.svelte";
@@ -29,6 +30,7 @@
         {/each}
       </ul>
     </div>
+    {#if share.managed}<span class="managed"><Managed /></span>{/if}
     <ShareSwitch {share} />
   </div>
   {#if trouble}
@@ -80,6 +82,10 @@
   .name :global(.state),
   .fact {
     flex: none;
+  }
+
+  .managed {
+    padding-top: 3px;
   }
 
   .trouble {

@@ -9,7 +9,7 @@
   import ShareCard from "./ShareCard.svelte";
   import { pickFolder } from "./shares.svelte";
 
-  const { shares, settings_problem } = $derived(app.snapshot);
+  const { shares, settings_problem, policy } = $derived(app.snapshot);
 </script>
 
 {#snippet add()}
@@ -23,7 +23,7 @@
   {#each shares as share (share.name)}
     <ShareCard {share} />
   {:else}
-    {#if settings_problem === null}
+    {#if settings_problem === null && policy.problem === null}
       <Empty icon="folder" title={t("status.no-shares")} text={t("shares.empty")}>{@render add()}</Empty>
     {/if}
   {/each}

@@ -16,7 +16,8 @@
   const steps = ["sign-in", "folder", "trial"] as const;
   const isSignedIn = $derived(app.snapshot.sign_in.state === "signed-in");
   let pastSignIn = $state(app.snapshot.sign_in.state === "signed-in");
-  const share = $derived(app.snapshot.shares[0]);
+  // A preset share is there from the start, and must not skip the sign-in.
+  const share = $derived(app.snapshot.shares.find((share) => pastSignIn || !share.managed));
   const step = $derived(share ? "trial" : pastSignIn ? "folder" : "sign-in");
   const lacksWrapper = $derived(isSignedIn && app.snapshot.wrapper.found === null);
   const next = () => (pastSignIn = true);

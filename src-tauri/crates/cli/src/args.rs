@@ -21,8 +21,9 @@ pub enum Command {
     Share(ShareCommand),
     /// Save the hub's address and key in the keyring; the key is read from a prompt or stdin
     Login {
+        /// Not needed where your organisation presets the hub
         #[arg(long)]
-        url: String,
+        url: Option<String>,
     },
     /// Remove the sign-in from the keyring and end all links
     Logout,
@@ -40,6 +41,8 @@ pub enum Command {
         #[arg(long)]
         json: bool,
     },
+    /// Show what your organisation has decided, as JSON
+    Policy,
     /// Refuse all calls until `resume`, or for a time
     Pause {
         /// For example 30m, 1h or 2d

@@ -15,7 +15,7 @@ use std::process::ExitCode;
 
 use args::{Command, Setting};
 use clap::Parser;
-use hubport_engine::{Home, Store};
+use hubport_engine::{Home, Policy, Store};
 
 // The unwinder is linked in, so that the program needs no shared library but the C library.
 #[cfg(all(target_os = "linux", target_env = "gnu"))]
@@ -47,9 +47,10 @@ fn run(command: Command) -> anyhow::Result<ExitCode> {
             std::process::exit(status.code().unwrap_or(1));
         }
         Command::Share(command) => shares::run(&home()?, command)?,
-        Command::Login { url } => sign_in::login(&store()?, &url)?,
+        Command::Login { url } => sign_in::login(&store()?, url)?,
         Command::Logout => sign_in::logout(&store()?)?,
         Command::Status { json } => status::show(&home()?, json)?,
+        Command::Policy => terminal::print(serde_json::to_string_pretty(&Policy::readable()?)?)?,
         Command::Doctor { json, support_file } => {
             return status::doctor(&home()?, json, support_file.as_deref());
         }

@@ -5,7 +5,7 @@ use std::time::Duration;
 use std::{io, thread};
 
 use hubport_connectors::{ConnectorConfig, Gate, Host};
-use hubport_engine::{Engine, Home, Role, start_logging};
+use hubport_engine::{Engine, Home, Policy, Role, start_logging};
 use tokio::runtime::Builder;
 
 use crate::terminal::tell;
@@ -16,20 +16,24 @@ const WARNINGS_WAIT: Duration = Duration::from_secs(1);
 
 pub fn connector(home: &Home, config: ConnectorConfig) -> anyhow::Result<()> {
     config.validate()?;
+    let policy = Policy::readable()?;
+    let admitted = admit(&policy, &config)?;
     if let Err(error) = home.create() {
         tell(format_args!("warning: {}: {error}", home.data().display()));
     }
     let host = Host::new(home.places());
+    policy.bind(&host);
     host.recover();
     let runtime = Builder::new_current_thread().enable_all().build()?;
     let served = runtime.block_on(async {
         let gate = Gate::new(FILESYSTEM_SHARE, &host);
-        gate.open(&config)?;
-        let warned = warn_in_background(config);
+        gate.open(&admitted)?;
+        let warned = warn_in_background(admitted);
         let served = tokio::select! {
             biased;
             stop = stop_requested() => Ok(stop?),
             served = gate.serve_stdio() => Ok(served?),
+            forbidden = follow_policy(policy, &config, &host, &gate) => forbidden,
         };
         let _ = warned.recv_timeout(WARNINGS_WAIT);
         served
@@ -44,7 +48,8 @@ pub fn engine(home: Home) -> anyhow::Result<()> {
     let runtime = Builder::new_multi_thread().enable_all().build()?;
     let ran = runtime.block_on(async {
         let engine = Engine::start(home, Role::Headless).await?;
-        if let Some(problem) = &engine.snapshots().borrow().settings_problem {
+        let snapshot = engine.snapshots().borrow().clone();
+        if let Some(problem) = snapshot.policy.problem.or(snapshot.settings_problem) {
             tell(format_args!("nothing is shared: {problem}"));
         }
         tell("running. `hubport status` shows the shares; Ctrl+C stops.");
@@ -57,6 +62,30 @@ pub fn engine(home: Home) -> anyhow::Result<()> {
     });
     runtime.shutdown_background();
     ran
+}
+
+/// What the policy leaves of `config`.
+pub fn admit(policy: &Policy, config: &ConnectorConfig) -> anyhow::Result<ConnectorConfig> {
+    let admitted = policy.admit(config)?;
+    if admitted != *config {
+        tell("warning: served read-only, as your organisation allows no changes");
+    }
+    Ok(admitted)
+}
+
+/// Returns only when a new policy forbids the connector.
+async fn follow_policy(
+    mut policy: Policy,
+    config: &ConnectorConfig,
+    host: &Host,
+    gate: &Gate,
+) -> anyhow::Result<()> {
+    loop {
+        policy.replaced().await;
+        policy = Policy::readable()?;
+        policy.bind(host);
+        gate.open(&admit(&policy, config)?)?;
+    }
 }
 
 /// Warnings look at the folders, and a stalled drive must not hold up the start.

@@ -1,12 +1,12 @@
 use std::time::Duration;
 
 use hubport_connectors::ConnectorConfig;
-use hubport_engine::{Home, Store, client_config, test_call};
+use hubport_engine::{Home, Policy, Store, client_config, test_call};
 use serde_json::{Value, json};
 use tokio::runtime::Builder;
 
 use crate::args::ShareCommand;
-use crate::serve::warn_in_background;
+use crate::serve::{admit, warn_in_background};
 use crate::status::readable_snapshot;
 use crate::terminal::{plain, print, print_table, tell, text};
 
@@ -20,6 +20,7 @@ pub fn run(home: &Home, command: ShareCommand) -> anyhow::Result<()> {
         ShareCommand::Add { name, connector } => {
             let config = ConnectorConfig::from(connector);
             store.add_share(&name, config.clone())?;
+            let config = admit(&Policy::readable()?, &config)?;
             let _ = warn_in_background(config).recv_timeout(WARNINGS_WAIT);
             if readable_snapshot(home)?["running"] == false {
                 tell("saved; it is served once the tray app or `hubport run` is started");
@@ -46,13 +47,19 @@ fn list(home: &Home, json: bool) -> anyhow::Result<()> {
     let snapshot = readable_snapshot(home)?;
     let shares = snapshot["shares"].as_array().into_iter().flatten();
     if json {
-        let saved = |share: &Value| json!({"name": share["name"], "enabled": share["enabled"], "connector": share["config"]});
+        let saved = |share: &Value| json!({"name": share["name"], "enabled": share["enabled"], "managed": share["managed"], "connector": share["config"]});
         return Ok(print(format_args!("{:#}", shares.map(saved).collect::<Value>()))?);
     }
     let row = |share: &Value| {
         let switch = if share["enabled"] == true { "on" } else { "off" };
         let config = &share["config"];
-        [text(&share["name"]), switch.to_owned(), text(&config["permission"]), folders(config)]
+        let mark = if share["managed"] == true { " (managed)" } else { "" };
+        [
+            text(&share["name"]),
+            switch.to_owned(),
+            text(&config["permission"]),
+            folders(config) + mark,
+        ]
     };
     Ok(print_table(&shares.map(row).collect::<Vec<_>>())?)
 }

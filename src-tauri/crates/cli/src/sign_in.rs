@@ -1,14 +1,18 @@
 use std::io::{self, IsTerminal, Read};
 
-use hubport_engine::{Error, Store};
+use hubport_engine::{Error, Policy, Store};
 
 use crate::terminal::{print, tell};
 
 /// Far more than a key, so that an endless input is refused and not read.
 const MAX_INPUT_BYTES: u64 = 256 * 1024;
 
-pub fn login(store: &Store, url: &str) -> anyhow::Result<()> {
-    let url = Store::check_address(url)?;
+pub fn login(store: &Store, url: Option<String>) -> anyhow::Result<()> {
+    let Some(url) = url.or(Policy::readable()?.hub_url) else {
+        let missing = "give the hub's address with --url <URL>\n";
+        clap::Error::raw(clap::error::ErrorKind::MissingRequiredArgument, missing).exit();
+    };
+    let url = Store::check_address(&url)?;
     store.sign_in(&url, &read_key()?).map_err(|error| match error {
         Error::Keyring { .. } => {
             anyhow::anyhow!("{error}. Without one, set AI_HUB_URL and AI_HUB_API_KEY.")

@@ -40,10 +40,10 @@ pub fn show(home: &Home, json: bool) -> anyhow::Result<()> {
     Ok(())
 }
 
-/// Unreadable settings are an error, never an empty list of shares.
+/// An unreadable policy or settings file is an error, never an empty list of shares.
 pub fn readable_snapshot(home: &Home) -> anyhow::Result<Value> {
     let snapshot = current_snapshot(home)?;
-    match snapshot["settings_problem"].as_str() {
+    match snapshot["policy"]["problem"].as_str().or(snapshot["settings_problem"].as_str()) {
         Some(problem) => anyhow::bail!("{problem}"),
         None => Ok(snapshot),
     }
@@ -70,6 +70,7 @@ fn row(check: &Check) -> [String; 3] {
         Verdict::Failed => "FAILED",
     };
     let subject = match &check.subject {
+        Subject::Policy => "Policy",
         Subject::Settings => "Settings",
         Subject::Keyring => "Keyring",
         Subject::SignIn => "Sign-in",

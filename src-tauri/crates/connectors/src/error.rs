@@ -213,6 +213,7 @@ fn unavailable(state: RootState) -> &'static str {
         RootState::BlockedByMacos => {
             "blocked by macOS. The user must allow Hubport under Privacy & Security."
         }
+        RootState::Forbidden => "not shared: the organisation's policy does not allow it.",
         RootState::Ready => "busy. Try again.",
     }
 }

@@ -28,7 +28,10 @@ struct Shared {
     data: PathBuf,
     cache: PathBuf,
     private: Mutex<Vec<PathBuf>>,
+    allows_root: Mutex<Arc<AllowsRoot>>,
 }
+
+type AllowsRoot = dyn Fn(&Path) -> bool + Send + Sync;
 
 impl Host {
     /// Does not touch the disk.
@@ -41,6 +44,7 @@ impl Host {
             data,
             cache,
             private,
+            allows_root: Mutex::new(Arc::new(|_| true)),
         }))
     }
 
@@ -56,6 +60,12 @@ impl Host {
         }
     }
 
+    /// `allows` is asked each time a shared folder is opened, as its path may lead elsewhere by
+    /// then. It may block.
+    pub fn limit_roots(&self, allows: impl Fn(&Path) -> bool + Send + Sync + 'static) {
+        *self.0.allows_root.lock() = Arc::new(allows);
+    }
+
     /// Settles the changes that a crash cut off. Waits two seconds at most, and goes on by itself.
     pub fn recover(&self) {
         self.0.journal.recover();
@@ -64,6 +74,11 @@ impl Host {
     /// Flushes the log. A stalled drive may still hold threads, so do not wait for the runtime.
     pub fn shutdown(&self) {
         self.0.journal.shutdown();
+    }
+
+    pub(crate) fn allows_root(&self, path: &Path) -> bool {
+        let allows = self.0.allows_root.lock().clone();
+        allows(path)
     }
 
     pub(crate) fn documents(&self) -> &Pool {

@@ -39,6 +39,8 @@ pub enum RootState {
     Denied,
     /// macOS privacy control keeps Hubport out.
     BlockedByMacos,
+    /// It lies outside the folders that the organisation allows.
+    Forbidden,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, TS)]

@@ -90,6 +90,7 @@ impl Engine {
     }
 
     pub async fn doctor(&self) -> Result<Vec<Check>, Error> {
+        self.catch_up().await;
         let snapshot = self.snapshots().borrow().clone();
         Ok(doctor::examine(&self.home, Some(&snapshot)).await)
     }
@@ -103,7 +104,9 @@ impl Engine {
 
     /// One level of the share as the assistant sees it; `""` is the top.
     pub async fn preview(&self, share: &str, folder: &str) -> Result<Preview, Error> {
-        clients::preview(&self.host, &self.status_of(share)?, folder).await
+        let share = self.status_of(share)?;
+        self.snapshots().borrow().policy.check_kind((&share.config).into())?;
+        clients::preview(&self.host, &share, folder).await
     }
 
     pub async fn test_call(&self, share: &str) -> Result<TestCall, Error> {

@@ -36,6 +36,15 @@ impl Credentials {
         Keyring::open(home, Prompt::Allowed)?.set(ENTRY, &format!("{} {}", self.url, self.key))
     }
 
+    /// A key for another hub goes neither there nor to `hub`.
+    fn held_to(self, hub: Option<&str>) -> Result<Self, String> {
+        let Some(url) = hub.map(str::to_owned) else { return Ok(self) };
+        if pasted::hub_address(&url).ok() != pasted::hub_address(&self.url).ok() {
+            return Err(format!("it is for {}, but {}", self.url, Error::HubManaged { url }));
+        }
+        Ok(Self { url, ..self })
+    }
+
     pub fn delete(home: &Home) -> Result<(), Error> {
         Keyring::open(home, Prompt::Allowed)?.delete(ENTRY)
     }
@@ -53,7 +62,8 @@ impl Account {
     }
 
     /// Blocks on the keyring, which is read only if `saved` says that it holds a sign-in.
-    pub fn load(home: &Home, saved: bool, prompt: Prompt) -> Self {
+    /// `hub` is the only one that the policy allows.
+    pub fn load(home: &Home, saved: bool, hub: Option<&str>, prompt: Prompt) -> Self {
         let variable = |name| env::var(name).ok().filter(|value| !value.trim().is_empty());
         let (url, key) = (variable(URL_VARIABLE), variable(KEY_VARIABLE));
         let needs_keyring = saved && (url.is_none() || key.is_none());
@@ -63,7 +73,9 @@ impl Account {
             Err(other) => return Self::keyring_unavailable(other.to_string()),
         };
         let from_environment = url.is_some() || key.is_some();
-        match combine(url, key, stored) {
+        let url = url.or(hub.filter(|_| stored.is_none()).map(str::to_owned));
+        let combined = combine(url, key, stored);
+        match combined.and_then(|found| found.map(|found| found.held_to(hub)).transpose()) {
             Ok(None) => Self::default(),
             Ok(Some(credentials)) => Self {
                 status: SignIn::SignedIn { url: credentials.url.clone(), from_environment },
@@ -74,12 +86,12 @@ impl Account {
     }
 
     /// Reports the account, and tries again for as long as the keyring is locked or missing.
-    pub async fn keep_loading(home: Home, saved: bool, report: Report<Self>) {
+    pub async fn keep_loading(home: Home, saved: bool, hub: Option<String>, report: Report<Self>) {
         let mut backoff = Backoff::default();
         let mut prompt = Prompt::Allowed;
         loop {
-            let home = home.clone();
-            let attempt = blocking(move || Ok(Self::load(&home, saved, prompt)));
+            let (home, hub) = (home.clone(), hub.clone());
+            let attempt = blocking(move || Ok(Self::load(&home, saved, hub.as_deref(), prompt)));
             tokio::pin!(attempt);
             let account = match timeout(KEYRING_WAIT, &mut attempt).await {
                 Ok(account) => account,
@@ -130,7 +142,7 @@ fn combine(
 }
 
 /// Unlike a pasted address, one from the environment keeps its path.
-fn check_url(text: &str) -> Result<String, Error> {
+pub(crate) fn check_url(text: &str) -> Result<String, Error> {
     match Url::parse(text) {
         Ok(url) if url.has_host() => pasted::check_hub_url(&url).map(|()| text.to_owned()),
         _ => pasted::hub_address(text),

@@ -104,10 +104,30 @@ impl Engine {
 
     pub(crate) fn served(&self, name: &str) -> Result<Served, Error> {
         let found = self.published.served.lock().iter().find(|s| same_name(&s.name, name)).cloned();
-        found.ok_or_else(|| match self.published.snapshot.borrow().settings_problem.clone() {
-            Some(message) => Error::SettingsUnreadable { message },
-            None => Error::NoSuchShare { name: name.to_owned() },
+        found.ok_or_else(|| {
+            let snapshot = self.published.snapshot.borrow();
+            match (snapshot.policy.problem.clone(), snapshot.settings_problem.clone()) {
+                (Some(message), _) => Error::PolicyUnreadable { message },
+                (_, Some(message)) => Error::SettingsUnreadable { message },
+                _ => Error::NoSuchShare { name: name.to_owned() },
+            }
         })
+    }
+
+    /// Whoever mends the settings by hand, or changes the policy, asks for the status next.
+    pub(crate) async fn catch_up(&self) {
+        let Snapshot { settings_problem, policy, .. } = self.snapshots().borrow().clone();
+        if settings_problem.is_some() || policy.is_outdated().await {
+            let _ = self.reload(false).await;
+        }
+    }
+
+    async fn follow_policy(self) {
+        loop {
+            let policy = self.snapshots().borrow().policy.clone();
+            policy.replaced().await;
+            let _ = self.reload(false).await;
+        }
     }
 
     async fn settle(&self) {
@@ -123,6 +143,7 @@ impl Engine {
         lock: File,
     ) {
         let _stopped = self.stopped.clone().drop_guard();
+        tokio::spawn(self.stop.clone().run_until_cancelled_owned(self.clone().follow_policy()));
         let server = tokio::spawn(socket::serve(listener, self.clone()));
         // A task of its own, so that even a panic there closes the gates and frees the lock.
         let _ = tokio::spawn(supervisor.run(requests, self.stop.clone())).await;

@@ -5,6 +5,8 @@ use hubport_connectors::{ConfigError, JournalError, UndoError};
 use serde::Serialize;
 use ts_rs::TS;
 
+use crate::ConnectorKind;
+
 /// Why a command failed. The window translates the code; the CLI prints the English text.
 #[derive(Debug, thiserror::Error, Serialize, TS)]
 #[serde(tag = "code", rename_all = "kebab-case")]
@@ -45,6 +47,20 @@ pub enum Error {
     #[error("{message}")]
     SettingsUnreadable { message: String },
     #[error("{message}")]
+    PolicyUnreadable { message: String },
+    #[error("your organisation allows only the hub {url}")]
+    HubManaged { url: String },
+    #[error("the proxy is managed by your organisation")]
+    ProxyManaged,
+    #[error("the share {name:?} is managed by your organisation; you can only switch it off")]
+    ShareManaged { name: String },
+    #[error("your organisation does not allow sharing {}; it allows {}", path.display(), list(allowed))]
+    FolderForbidden { path: PathBuf, allowed: Vec<PathBuf> },
+    #[error("your organisation does not allow `{}`", kind.command())]
+    ConnectorForbidden { kind: ConnectorKind },
+    #[error("your organisation does not allow serving over HTTP")]
+    HttpForbidden,
+    #[error("{message}")]
     Io { message: String },
     #[error("{message}")]
     Call { message: String },
@@ -60,6 +76,11 @@ impl Error {
     pub(crate) fn at(path: &Path) -> impl Fn(io::Error) -> Self {
         move |error| Self::io(format_args!("{}: {error}", path.display()))
     }
+}
+
+fn list(folders: &[PathBuf]) -> String {
+    let names: Vec<_> = folders.iter().map(|folder| folder.to_string_lossy()).collect();
+    if names.is_empty() { "no folder".to_owned() } else { names.join(", ") }
 }
 
 impl From<ConfigError> for Error {

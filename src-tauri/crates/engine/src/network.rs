@@ -9,6 +9,9 @@ use rustls::crypto::CryptoProvider;
 pub(crate) const PROXY_VARIABLES: [&str; 4] =
     ["HTTPS_PROXY", "HTTP_PROXY", "https_proxy", "http_proxy"];
 
+/// Ways around a proxy that the policy sets.
+pub(crate) const BYPASS_VARIABLES: [&str; 4] = ["NO_PROXY", "no_proxy", "ALL_PROXY", "all_proxy"];
+
 /// The proxy on the way to `hub`, without any password: the owner's, else the system's.
 pub(crate) fn proxy_towards(chosen: Option<&str>, hub: &str) -> Option<String> {
     if let Some(chosen) = chosen {

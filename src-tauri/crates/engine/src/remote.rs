@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use crate::settings::Settings;
 use crate::socket::{self, Request};
-use crate::{Check, Error, Home, HttpStatus, ShareState, ShareStatus, Snapshot, Wrapper};
+use crate::{Check, Error, Home, HttpStatus, Policy, ShareState, ShareStatus, Snapshot, Wrapper};
 use crate::{doctor, http};
 
 /// The engine's [`Snapshot`] as JSON, with one more field: `running`.
@@ -33,15 +33,21 @@ pub fn run_doctor(home: &Home) -> Result<Vec<Check>, Error> {
 }
 
 fn at_rest(home: &Home) -> Snapshot {
+    let policy = Policy::load();
     let settings = match Settings::load(home) {
-        Ok(settings) => settings,
+        Ok(settings) => policy.over(settings),
         Err(why) => {
-            return Snapshot { settings_problem: Some(why.to_string()), ..Snapshot::default() };
+            return Snapshot {
+                settings_problem: Some(why.to_string()),
+                policy,
+                ..Snapshot::default()
+            };
         }
     };
     let shares = settings.shares.iter().map(|share| ShareStatus {
         name: share.name.clone(),
         enabled: share.enabled,
+        managed: share.managed,
         state: ShareState::Off,
         cause: None,
         detail: if share.enabled {
@@ -61,6 +67,7 @@ fn at_rest(home: &Home) -> Snapshot {
         proxy: settings.proxy,
         http: HttpStatus { settings: settings.http, listening: false, problem: None },
         preferences: settings.preferences,
+        policy,
         ..Snapshot::default()
     }
 }

@@ -1,5 +1,7 @@
 //! What the owner wants, and the file that holds it.
 
+use std::borrow::Cow;
+use std::collections::BTreeMap;
 use std::fs::{self, File, TryLockError};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -13,6 +15,7 @@ use serde::{Deserialize, Serialize};
 use crate::share_name::same_name;
 use crate::{Error, Home, HttpSettings, Pause, Preferences, check_share_name};
 
+pub(crate) const MAX_SHARES: u32 = 100;
 const FORMAT_VERSION: u32 = 1;
 const LOCK_WAIT: Duration = Duration::from_secs(20);
 
@@ -21,6 +24,9 @@ const LOCK_WAIT: Duration = Duration::from_secs(20);
 pub(crate) struct Settings {
     version: u32,
     pub shares: Vec<Share>,
+    /// By the name of a share that the policy presets.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub presets: BTreeMap<String, PresetChoices>,
     /// Says that the keyring holds a sign-in, and changes whenever that does.
     pub signed_in_at: Option<Timestamp>,
     pub pause: Option<Pause>,
@@ -38,6 +44,17 @@ pub(crate) struct Share {
     pub connector: ConnectorConfig,
     /// The token itself is in the keyring. Checking and revoking it need only this.
     #[serde(default)]
+    pub http_token_hash: Option<String>,
+    /// It comes from the policy.
+    #[serde(skip)]
+    pub managed: bool,
+}
+
+/// What is left to the owner of a preset share.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct PresetChoices {
+    pub off: bool,
     pub http_token_hash: Option<String>,
 }
 
@@ -139,16 +156,18 @@ fn read(file: &Path) -> Result<Settings, Error> {
     })
 }
 
+pub(crate) fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, String> {
+    let (text, _, malformed) = encoding_rs::UTF_8.decode(bytes);
+    if malformed { Err("the file is not saved as UTF-8".to_owned()) } else { Ok(text) }
+}
+
 fn parse(bytes: &[u8]) -> Result<Settings, String> {
     #[derive(Deserialize)]
     struct Header {
         version: u32,
     }
 
-    let (text, _, malformed) = encoding_rs::UTF_8.decode(bytes);
-    if malformed {
-        return Err("the file is not saved as UTF-8".to_owned());
-    }
+    let text = decode(bytes)?;
     let Header { version } = serde_json::from_str(&text).map_err(|error| error.to_string())?;
     if version != FORMAT_VERSION {
         return Err(format!("they have format {version}, which needs a newer Hubport"));

@@ -7,7 +7,7 @@ use hubport_connectors::{ConnectorConfig, RootState, ShareActivity};
 use serde::Serialize;
 use ts_rs::TS;
 
-use crate::{HttpSettings, Pause, Preferences, wrapper};
+use crate::{HttpSettings, Pause, Policy, Preferences, wrapper};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, TS)]
 pub struct Snapshot {
@@ -20,12 +20,16 @@ pub struct Snapshot {
     pub preferences: Preferences,
     /// Why the settings cannot be read. Nothing is shared meanwhile.
     pub settings_problem: Option<String>,
+    /// The other fields show what is in force under it.
+    pub policy: Policy,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, TS)]
 pub struct ShareStatus {
     pub name: String,
     pub enabled: bool,
+    /// Preset by the policy: the owner can switch it, but not edit or remove it.
+    pub managed: bool,
     pub state: ShareState,
     pub cause: Option<Cause>,
     /// State and cause as an English sentence.
@@ -78,6 +82,7 @@ pub enum Cause {
     BadConfig {
         message: String,
     },
+    ConnectorForbidden,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, TS)]
@@ -160,6 +165,9 @@ impl fmt::Display for Cause {
                 write!(f, "The folder {} {}.", path.display(), describe_root(*state))
             }
             Self::BadConfig { message } => write!(f, "The share's settings are wrong: {message}"),
+            Self::ConnectorForbidden => {
+                f.write_str("Your organisation does not allow this kind of share.")
+            }
         }
     }
 }
@@ -170,6 +178,7 @@ fn describe_root(state: RootState) -> &'static str {
         RootState::Offline => "is missing, or its drive is not connected",
         RootState::Stalled => "does not answer",
         RootState::Denied => "may not be opened by this account",
+        RootState::Forbidden => "lies outside those that your organisation allows",
         RootState::BlockedByMacos => {
             "is blocked by macOS; allow Hubport under Privacy & Security, Files and Folders"
         }

@@ -13,12 +13,11 @@ use unicode_normalization::UnicodeNormalization;
 use crate::credentials::Credentials;
 use crate::home::short_hash;
 use crate::keyring::{Keyring, Prompt};
-use crate::settings::{Settings, Share};
+use crate::policy::{folders_of, in_force};
+use crate::settings::{MAX_SHARES, Settings, Share};
 use crate::socket::{self, Request};
-use crate::{Error, Home, HttpSettings, Pause, Preferences};
+use crate::{Error, Home, HttpSettings, Pause, Policy, Preferences};
 use crate::{check_share_name, http, pasted, wrapper};
-
-const MAX_SHARES: u32 = 100;
 
 /// Its methods block, and return once a running engine has applied the change.
 #[derive(Clone)]
@@ -52,17 +51,21 @@ impl Store {
 
     /// The name as it is saved, for one that may differ in letter case.
     pub fn share_name(&self, name: &str) -> Result<String, Error> {
-        Ok(Settings::load(&self.home)?.share(name)?.name.clone())
+        Ok(self.share_in_force(name)?.name)
     }
 
     /// Checks an address before the user is asked for the key.
     pub fn check_address(address: &str) -> Result<String, Error> {
-        pasted::hub_address(address)
+        let origin = pasted::hub_address(address)?;
+        match Policy::readable()?.hub_url {
+            Some(url) if pasted::hub_address(&url)? != origin => Err(Error::HubManaged { url }),
+            _ => Ok(origin),
+        }
     }
 
     pub fn sign_in(&self, address: &str, key: &str) -> Result<(), Error> {
         let credentials =
-            Credentials { url: pasted::hub_address(address)?, key: pasted::key(key)? };
+            Credentials { url: Self::check_address(address)?, key: pasted::key(key)? };
         Settings::load(&self.home)?;
         credentials.save(&self.home)?;
         self.set(|settings| settings.signed_in_at = Some(Timestamp::now()))
@@ -80,29 +83,58 @@ impl Store {
         let name: String = name.nfc().collect();
         check_share_name(&name)?;
         with_tracking(&self.home, &name, &connector).validate()?;
+        let policy = Policy::readable()?;
+        policy.admit(&connector)?;
         self.update(|settings| {
-            if settings.position(&name).is_ok() {
+            if settings.position(&name).is_ok() || policy.preset(&name).is_some() {
                 return Err(Error::ShareExists { name });
             }
             if settings.shares.len() >= MAX_SHARES as usize {
                 return Err(Error::TooManyShares { limit: MAX_SHARES });
             }
-            settings.shares.push(Share { name, enabled: true, connector, http_token_hash: None });
+            settings.shares.push(Share {
+                name,
+                enabled: true,
+                connector,
+                http_token_hash: None,
+                managed: false,
+            });
             Ok(())
         })
     }
 
     pub fn update_share(&self, name: &str, connector: ConnectorConfig) -> Result<(), Error> {
         with_tracking(&self.home, name, &connector).validate()?;
-        self.update(|settings| settings.share(name).map(|share| share.connector = connector))
+        let policy = Policy::readable()?;
+        // Only new folders are checked, so that forbidden ones can be taken out one by one.
+        let (before, mut added) =
+            (folders_of(&self.own_share(name)?.connector), folders_of(&connector));
+        added.retain(|folder| !before.contains(folder));
+        policy.check_folders(added)?;
+        let ConnectorConfig::Filesystem(mut edited) = connector;
+        self.update(|settings| {
+            let ConnectorConfig::Filesystem(saved) = &mut settings.share(name)?.connector;
+            // The edit was made to what is in force, and the policy's part must not be saved.
+            if policy.read_only {
+                edited.permission = saved.permission;
+            }
+            *saved = edited;
+            Ok(())
+        })
     }
 
     pub fn set_enabled(&self, name: &str, enabled: bool) -> Result<(), Error> {
-        self.update(|settings| settings.share(name).map(|share| share.enabled = enabled))
+        match self.share_in_force(name)? {
+            Share { managed: true, name, .. } => {
+                self.set(|settings| settings.presets.entry(name).or_default().off = !enabled)
+            }
+            _ => self.update(|settings| settings.share(name).map(|share| share.enabled = enabled)),
+        }
     }
 
     /// The share's activity and undo copies stay. Call it within a tokio runtime.
     pub fn remove_share(&self, name: &str) -> Result<(), Error> {
+        self.own_share(name)?;
         let share = self.update(|settings| Ok(settings.shares.remove(settings.position(name)?)))?;
         if !socket::engine_holds_lock(&self.home)? {
             forget_share(
@@ -111,7 +143,9 @@ impl Store {
                 &Gate::new(&share.name, &Host::new(self.home.places())),
             );
         }
-        self.discard_token(&share);
+        if share.http_token_hash.is_some() {
+            self.discard_token(&share);
+        }
         Ok(())
     }
 
@@ -134,6 +168,9 @@ impl Store {
     }
 
     pub fn set_proxy(&self, url: Option<String>) -> Result<(), Error> {
+        if Policy::readable()?.proxy.is_some() {
+            return Err(Error::ProxyManaged);
+        }
         let url = url.filter(|url| !url.trim().is_empty());
         let proxy = url.as_deref().map(pasted::proxy).transpose()?;
         self.set(|settings| settings.proxy = proxy)
@@ -149,15 +186,17 @@ impl Store {
     }
 
     pub fn configure_http(&self, http: HttpSettings) -> Result<(), Error> {
+        Policy::readable()?.check_http()?;
         http::load_tls(&http)?;
         self.set(|settings| settings.http = http)
     }
 
     /// The share's token, made now if it has none.
     pub fn enable_http(&self, name: &str) -> Result<String, Error> {
-        let share = Settings::load(&self.home)?.share(name)?.clone();
+        Policy::readable()?.check_http()?;
+        let share = self.share_in_force(name)?;
         let keyring = Keyring::open(&self.home, Prompt::Allowed)?;
-        let entry = token_entry(&share.name);
+        let entry = token_entry(&share);
         if let Some(token) = keyring.get(&entry)?
             && share.http_token_hash == Some(http::hash_token(&token))
         {
@@ -165,31 +204,54 @@ impl Store {
         }
         let token = http::new_token()?;
         keyring.set(&entry, &token)?;
-        let hash = Some(http::hash_token(&token));
-        self.update(|settings| settings.share(name).map(|share| share.http_token_hash = hash))?;
+        self.replace_token_hash(&share, Some(http::hash_token(&token)))?;
         Ok(token)
     }
 
     pub fn renew_http_token(&self, name: &str) -> Result<String, Error> {
+        Policy::readable()?.check_http()?;
         self.disable_http(name)?;
         self.enable_http(name)
     }
 
     pub fn disable_http(&self, name: &str) -> Result<(), Error> {
-        let before = self.update(|settings| {
-            let share = settings.share(name)?;
-            Ok(Share { http_token_hash: share.http_token_hash.take(), ..share.clone() })
-        })?;
-        self.discard_token(&before);
+        let share = self.share_in_force(name)?;
+        if self.replace_token_hash(&share, None)?.is_some() {
+            self.discard_token(&share);
+        }
         Ok(())
+    }
+
+    fn share_in_force(&self, name: &str) -> Result<Share, Error> {
+        let (_, mut settings) = in_force(&self.home)?;
+        settings.share(name).cloned()
+    }
+
+    fn own_share(&self, name: &str) -> Result<Share, Error> {
+        let share = self.share_in_force(name)?;
+        if share.managed { Err(Error::ShareManaged { name: share.name }) } else { Ok(share) }
+    }
+
+    /// Gives the former one.
+    fn replace_token_hash(
+        &self,
+        share: &Share,
+        hash: Option<String>,
+    ) -> Result<Option<String>, Error> {
+        self.update(|settings| {
+            let saved = if share.managed {
+                &mut settings.presets.entry(share.name.clone()).or_default().http_token_hash
+            } else {
+                &mut settings.share(&share.name)?.http_token_hash
+            };
+            Ok(std::mem::replace(saved, hash))
+        })
     }
 
     /// The token opens nothing any more, so a locked keyring is no reason to fail or to prompt.
     fn discard_token(&self, share: &Share) {
-        if share.http_token_hash.is_some() {
-            let _ = Keyring::open(&self.home, Prompt::Never)
-                .and_then(|keyring| keyring.delete(&token_entry(&share.name)));
-        }
+        let _ = Keyring::open(&self.home, Prompt::Never)
+            .and_then(|keyring| keyring.delete(&token_entry(share)));
     }
 
     fn set(&self, edit: impl FnOnce(&mut Settings)) -> Result<(), Error> {
@@ -218,6 +280,8 @@ pub(crate) fn forget_share(home: &Home, share: &str, gate: &Gate) {
     let _ = std::fs::remove_file(home.tracking_file(share));
 }
 
-fn token_entry(share: &str) -> String {
-    format!("http-token-{}", short_hash(share.as_bytes()))
+/// A preset share leaves the token of the owner's share of that name alone.
+fn token_entry(share: &Share) -> String {
+    let kind = if share.managed { "preset-http-token" } else { "http-token" };
+    format!("{kind}-{}", short_hash(share.name.as_bytes()))
 }

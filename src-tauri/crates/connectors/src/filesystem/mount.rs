@@ -173,12 +173,16 @@ impl Mount {
             self.note_key(key);
             self.share.rules()
         });
-        let state = opened.as_ref().map_or_else(RootState::from, |_| RootState::Ready);
+        let state = match &opened {
+            Ok(_) if self.share.host.allows_root(&self.spelled) => RootState::Ready,
+            Ok(_) => RootState::Forbidden,
+            Err(error) => error.into(),
+        };
         // Only the probe ends a stall, since an open may be answered from a cache.
         if *self.state.borrow() != RootState::Stalled {
             self.set_state(state);
         }
-        let Ok(root) = opened else {
+        let (Ok(root), RootState::Ready) = (opened, state) else {
             // The rules must know where a missing volume will be, or the primary folder could make it.
             self.note_key(&absolute::key(&absolute::real(&self.spelled)));
             return Err(self.unavailable(state));

@@ -6,7 +6,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use hubport_connectors::{ConnectorConfig, RootState};
+use hubport_connectors::RootState;
 use serde::{Deserialize, Serialize};
 use tokio::time::timeout;
 use ts_rs::TS;
@@ -14,8 +14,9 @@ use ts_rs::TS;
 use crate::credentials::{Account, Credentials, KEYRING_WAIT};
 use crate::job::blocking;
 use crate::keyring::Prompt;
+use crate::policy::{folders_of, in_force};
 use crate::settings::Settings;
-use crate::{Cause, Error, Home, ShareState, ShareStatus, SignIn, Snapshot, wrapper};
+use crate::{Cause, Error, Home, Policy, ShareState, ShareStatus, SignIn, Snapshot, wrapper};
 
 const FOLDER_WAIT: Duration = Duration::from_secs(5);
 
@@ -31,6 +32,7 @@ pub struct Check {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
 #[serde(tag = "kind", rename_all = "kebab-case")]
 pub enum Subject {
+    Policy,
     Settings,
     Keyring,
     SignIn,
@@ -55,6 +57,8 @@ pub enum Verdict {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
 #[serde(rename_all = "kebab-case")]
 pub enum Problem {
+    PolicyUnreadable,
+    ConnectorForbidden,
     SettingsUnreadable,
     KeyringUnavailable,
     SignedOut,
@@ -67,6 +71,7 @@ pub enum Problem {
     FolderOffline,
     FolderStalled,
     FolderDenied,
+    FolderForbidden,
     FolderBlockedByMacos,
     LinkDown,
     HttpDown,
@@ -97,20 +102,26 @@ impl Check {
 /// `snapshot` is the running engine's, if there is one.
 pub(crate) async fn examine(home: &Home, snapshot: Option<&Snapshot>) -> Vec<Check> {
     let settings_home = home.clone();
-    let settings = match blocking(move || Settings::load(&settings_home)).await {
-        Ok(settings) => settings,
+    let (policy, settings) = match blocking(move || in_force(&settings_home)).await {
+        Ok(both) => both,
+        Err(why @ Error::PolicyUnreadable { .. }) => {
+            return vec![Check::failed(Subject::Policy, Problem::PolicyUnreadable, why)];
+        }
         Err(why) => {
             return vec![Check::failed(Subject::Settings, Problem::SettingsUnreadable, why)];
         }
     };
     let (connection, wrapper, folders) = tokio::join!(
-        check_connection(home, &settings),
+        check_connection(home, &settings, policy.hub_url.clone()),
         wrapper::find(home, settings.wrapper.as_deref()),
-        check_folders(&settings),
+        check_folders(&settings, &policy),
     );
     let signed_out = connection.iter().any(|check| check.problem == Some(Problem::SignedOut));
 
     let mut checks = vec![Check::ok(Subject::Settings, home.settings_file().display())];
+    if policy != Policy::default() {
+        checks.push(Check::ok(Subject::Policy, "Your organisation manages some settings."));
+    }
     checks.extend(connection);
     checks.push(match wrapper {
         Some(found) => Check::ok(Subject::Wrapper, found.program.display()),
@@ -129,7 +140,7 @@ pub(crate) async fn examine(home: &Home, snapshot: Option<&Snapshot>) -> Vec<Che
     checks
 }
 
-async fn check_connection(home: &Home, settings: &Settings) -> Vec<Check> {
+async fn check_connection(home: &Home, settings: &Settings, hub: Option<String>) -> Vec<Check> {
     let saved = settings.signed_in_at.is_some();
     let keyring_home = home.clone();
     let read = blocking(move || Credentials::load(&keyring_home, Prompt::Allowed).map(drop));
@@ -137,7 +148,9 @@ async fn check_connection(home: &Home, settings: &Settings) -> Vec<Check> {
     let keyring = timeout(KEYRING_WAIT, read).await.unwrap_or_else(|_| no_answer());
 
     let (account_home, readable) = (home.clone(), saved && keyring.is_ok());
-    let account = blocking(move || Ok(Account::load(&account_home, readable, Prompt::Allowed)));
+    let account = blocking(move || {
+        Ok(Account::load(&account_home, readable, hub.as_deref(), Prompt::Allowed))
+    });
     let status = account.await.unwrap_or_default().status;
     let needs_keyring = saved && !matches!(status, SignIn::SignedIn { .. });
     let mut checks = vec![match &keyring {
@@ -166,12 +179,11 @@ async fn check_connection(home: &Home, settings: &Settings) -> Vec<Check> {
     checks
 }
 
-async fn check_folders(settings: &Settings) -> Vec<Check> {
+async fn check_folders(settings: &Settings, policy: &Policy) -> Vec<Check> {
     let mut running = Vec::new();
     for share in &settings.shares {
-        let ConnectorConfig::Filesystem(config) = &share.connector;
-        for path in config.path.iter().chain(config.volumes.iter().map(|volume| &volume.path)) {
-            let check = check_folder(share.name.clone(), path.clone());
+        for path in folders_of(&share.connector) {
+            let check = check_folder(share.name.clone(), path, policy.clone());
             running.push((tokio::spawn(check), share.enabled));
         }
     }
@@ -182,9 +194,9 @@ async fn check_folders(settings: &Settings) -> Vec<Check> {
     checks
 }
 
-async fn check_folder(share: String, path: PathBuf) -> Check {
+async fn check_folder(share: String, path: PathBuf, policy: Policy) -> Check {
     let folder = path.clone();
-    let state = timeout(FOLDER_WAIT, blocking(move || Ok(folder_state(&folder)))).await;
+    let state = timeout(FOLDER_WAIT, blocking(move || Ok(folder_state(&folder, &policy)))).await;
     let state = state.ok().and_then(Result::ok).unwrap_or(RootState::Stalled);
     let detail = Cause::Folder { path: path.clone(), state };
     let subject = Subject::Folder { share, path };
@@ -193,14 +205,19 @@ async fn check_folder(share: String, path: PathBuf) -> Check {
         RootState::Offline => Problem::FolderOffline,
         RootState::Stalled => Problem::FolderStalled,
         RootState::Denied => Problem::FolderDenied,
+        RootState::Forbidden => Problem::FolderForbidden,
         RootState::BlockedByMacos => Problem::FolderBlockedByMacos,
     };
     Check::failed(subject, problem, detail)
 }
 
-fn folder_state(folder: &Path) -> RootState {
+fn folder_state(folder: &Path, policy: &Policy) -> RootState {
     let first_entry = fs::read_dir(folder).and_then(|mut entries| entries.next().transpose());
-    first_entry.map_or_else(|error| RootState::from(&error), |_| RootState::Ready)
+    match first_entry {
+        Ok(_) if policy.allows_folder(folder) => RootState::Ready,
+        Ok(_) => RootState::Forbidden,
+        Err(error) => RootState::from(&error),
+    }
 }
 
 fn check_link(share: &ShareStatus) -> Option<Check> {
@@ -208,6 +225,9 @@ fn check_link(share: &ShareStatus) -> Option<Check> {
     let cause = match (share.state, share.cause.clone()) {
         (ShareState::Connected, _) => return Some(Check::ok(subject, &share.detail)),
         (ShareState::Connecting, _) => return Some(Check::skipped(subject, &share.detail)),
+        (_, Some(cause @ Cause::ConnectorForbidden)) => {
+            return Some(Check::failed(subject, Problem::ConnectorForbidden, cause));
+        }
         // Checks go into the support file, and the wrapper's words do not.
         (_, Some(Cause::LinkEnded { exit_code, lasting, .. })) => {
             Cause::LinkEnded { exit_code, last_words: String::new(), lasting }

@@ -61,6 +61,9 @@ impl Alert {
 
 /// One alert per cause.
 pub(super) fn of(snapshot: &Snapshot, language: Language) -> Vec<Alert> {
+    if snapshot.policy.problem.is_some() {
+        return vec![Alert::new("cause.policy", Duration::ZERO, language)];
+    }
     if snapshot.settings_problem.is_some() {
         return vec![Alert::new("cause.settings", Duration::ZERO, language)];
     }
@@ -87,6 +90,7 @@ pub(super) fn of_share(share: &ShareStatus, language: Language) -> Option<Alert>
         Cause::KeyringUnavailable { .. } => alert("cause.keyring-unavailable"),
         Cause::BadSignIn { .. } => alert("cause.bad-sign-in"),
         Cause::BadConfig { .. } => own("cause.bad-config"),
+        Cause::ConnectorForbidden => own("cause.connector-forbidden"),
         Cause::Folder { path, state } => Alert {
             body: language.fill("notify.fix-folder", &[("path", &path.to_string_lossy())]),
             ..own(match state {
@@ -94,6 +98,7 @@ pub(super) fn of_share(share: &ShareStatus, language: Language) -> Option<Alert>
                 RootState::Offline => "cause.folder-offline",
                 RootState::Stalled => "cause.folder-stalled",
                 RootState::Denied => "cause.folder-denied",
+                RootState::Forbidden => "cause.folder-forbidden",
                 RootState::BlockedByMacos => "cause.folder-blocked-by-macos",
             })
         },

@@ -80,7 +80,9 @@ fn every_cause_asks_for_attention_in_both_languages() {
         Cause::KeyringUnavailable { message: message() },
         Cause::BadSignIn { message: message() },
         Cause::BadConfig { message: message() },
+        Cause::ConnectorForbidden,
         link(true),
+        folder(RootState::Forbidden),
         folder(RootState::Offline),
         folder(RootState::Stalled),
         folder(RootState::Denied),
@@ -89,6 +91,8 @@ fn every_cause_asks_for_attention_in_both_languages() {
     let mut snapshots: Vec<_> =
         causes.map(|cause| with(vec![share("A", ShareState::Attention, Some(cause))])).into();
     snapshots.push(Snapshot { settings_problem: Some(message()), ..Snapshot::default() });
+    snapshots.push(Snapshot::default());
+    snapshots.last_mut().unwrap().policy.problem = Some(message());
     snapshots.push(Snapshot::default());
     snapshots.last_mut().unwrap().http.problem = Some(message());
 
@@ -149,6 +153,7 @@ fn share(name: &str, state: ShareState, cause: Option<Cause>) -> ShareStatus {
     ShareStatus {
         name: name.into(),
         enabled: state != ShareState::Off,
+        managed: false,
         state,
         cause,
         detail: String::new(),

@@ -63,11 +63,7 @@ impl Server {
                 reply(&mut stream, applied.map_err(|why| why.to_string())).await
             }
             Request::Snapshot => {
-                // Whoever mends the file by hand asks for the status next.
-                if self.engine.snapshots().borrow().settings_problem.is_some() {
-                    let _ = self.engine.reload(false).await;
-                }
-
+                self.engine.catch_up().await;
                 let snapshot = self.engine.snapshots().borrow().clone();
                 reply(&mut stream, Ok(snapshot)).await
             }

@@ -19,7 +19,7 @@ use crate::credentials::Account;
 use crate::job::{Job, blocking};
 use crate::settings::Settings;
 use crate::wrapper::{self, Found, Registration, Search};
-use crate::{Cause, Home, ShareState, SignIn, Snapshot, Wrapper, http, process};
+use crate::{Cause, Home, Policy, ShareState, SignIn, Snapshot, Wrapper, http, process};
 
 /// Asks the supervisor to read the settings again and to apply them.
 pub(crate) struct Reload {
@@ -42,6 +42,8 @@ pub(crate) struct Supervisor {
     host: Host,
     published: Arc<Published>,
     changed: Arc<Notify>,
+    policy: Policy,
+    /// As they are in force under the policy.
     settings: Settings,
     settings_problem: Option<String>,
     account: Option<Job<Account>>,
@@ -59,6 +61,7 @@ impl Supervisor {
             host,
             published,
             changed: Arc::default(),
+            policy: Policy::default(),
             settings: Settings::default(),
             settings_problem: None,
             account: None,
@@ -102,9 +105,12 @@ impl Supervisor {
     /// Reads the settings and applies them to all but the links.
     pub async fn reload(&mut self, retry: bool) {
         let home = self.home.clone();
-        let loaded = blocking(move || Settings::load(&home)).await;
+        let read = blocking(move || Ok((Policy::load(), Settings::load(&home)))).await;
+        let (policy, loaded) = read.unwrap_or_else(|why| (self.policy.clone(), Err(why)));
+        let loaded = loaded.map(|settings| policy.over(settings));
+        let former_policy = std::mem::replace(&mut self.policy, policy);
         self.settings_problem = loaded.as_ref().err().map(ToString::to_string);
-        if let Some(problem) = &self.settings_problem {
+        if let Some(problem) = self.policy.problem.as_ref().or(self.settings_problem.as_ref()) {
             tracing::error!(problem, "nothing is shared");
         }
         let before = std::mem::replace(&mut self.settings, loaded.unwrap_or_default());
@@ -114,9 +120,14 @@ impl Supervisor {
         {
             self.protect(chosen);
         }
-        self.apply_shares();
+        if self.policy.allowed_folders != former_policy.allowed_folders {
+            self.policy.bind(&self.host);
+            self.shares.values_mut().for_each(RunningShare::close_gate);
+        }
+        self.apply_shares(self.policy != former_policy);
         let keyring_failed = matches!(self.account().status, SignIn::KeyringUnavailable { .. });
-        let signed_in_anew = before.signed_in_at != self.settings.signed_in_at;
+        let signed_in_anew = before.signed_in_at != self.settings.signed_in_at
+            || former_policy.hub_url != self.policy.hub_url;
         if self.account.is_none() || signed_in_anew || (retry && keyring_failed) {
             self.load_account();
         }
@@ -170,6 +181,7 @@ impl Supervisor {
             http: self.http.status(),
             preferences: self.settings.preferences.clone(),
             settings_problem: self.settings_problem.clone(),
+            policy: self.policy.clone(),
         };
         self.published.snapshot.send_if_modified(|published| {
             let modified = *published != snapshot;
@@ -179,19 +191,25 @@ impl Supervisor {
         self.published.settled.send_replace(settled);
     }
 
-    fn apply_shares(&mut self) {
+    fn apply_shares(&mut self, policy_changed: bool) {
         let mut before = std::mem::take(&mut self.shares);
         for saved in &self.settings.shares {
-            let mut share = (before.remove(&saved.name))
-                .unwrap_or_else(|| RunningShare::new(saved, &self.host, &self.changed));
+            // Sessions do not pass between the owner's share and a preset of the same name.
+            let mut share =
+                (before.remove(&saved.name).filter(|share| share.saved.managed == saved.managed))
+                    .unwrap_or_else(|| RunningShare::new(saved, &self.host, &self.changed));
             share.saved = saved.clone();
+            share.forbidden = self.policy.check_kind((&saved.connector).into()).is_err();
             share.set_gate(&self.home, self.settings.current_pause().is_some());
             self.shares.insert(saved.name.clone(), share);
         }
         *self.published.served.lock() = self.shares.values().map(RunningShare::served).collect();
         // Unreadable settings may be mended, and then the shares need their indexes again.
-        if self.settings_problem.is_none() {
-            before.into_values().for_each(|share| share.forget(&self.home));
+        // The same goes for a share that a policy only hides.
+        if self.settings_problem.is_none() && self.policy.problem.is_none() {
+            let removed =
+                before.into_values().filter(|share| share.saved.managed || !policy_changed);
+            removed.for_each(|share| share.forget(&self.home));
         }
     }
 
@@ -204,7 +222,8 @@ impl Supervisor {
     fn load_account(&mut self) {
         let (home, saved) = (self.home.clone(), self.settings.signed_in_at.is_some());
         let loading = Account::without_credentials(SignIn::Loading);
-        let load = |report| Account::keep_loading(home, saved, report);
+        let hub = self.policy.hub_url.clone();
+        let load = |report| Account::keep_loading(home, saved, hub, report);
         self.account = Some(Job::start(loading, &self.changed, load));
     }
 
@@ -235,9 +254,12 @@ impl Supervisor {
         match self.wrapper.clone() {
             Search::Running => Err((ShareState::Connecting, None)),
             Search::Done(None) => Err((ShareState::Attention, Some(Cause::WrapperMissing))),
-            Search::Done(Some(wrapper)) => {
-                Ok(Registration { wrapper, credentials, proxy: self.settings.proxy.clone() })
-            }
+            Search::Done(Some(wrapper)) => Ok(Registration {
+                wrapper,
+                credentials,
+                proxy: self.settings.proxy.clone(),
+                proxy_is_managed: self.policy.proxy.is_some(),
+            }),
         }
     }
 

@@ -26,6 +26,8 @@ pub(crate) struct Served {
 
 pub(super) struct RunningShare {
     pub saved: Share,
+    /// The policy forbids its kind of connector.
+    pub forbidden: bool,
     served: Served,
     /// What the gate was last set to.
     gate: Option<GateSetting>,
@@ -56,6 +58,7 @@ impl RunningShare {
         });
         Self {
             saved: saved.clone(),
+            forbidden: false,
             served: Served {
                 name: saved.name.clone(),
                 gate,
@@ -79,7 +82,7 @@ impl RunningShare {
 
     pub fn set_gate(&mut self, home: &Home, paused: bool) {
         let config = || with_tracking(home, &self.saved.name, &self.saved.connector);
-        let wanted = match (self.saved.enabled, paused) {
+        let wanted = match (self.is_on(), paused) {
             (false, _) => GateSetting::Off,
             (true, true) => GateSetting::Paused(config()),
             (true, false) => GateSetting::Open(config()),
@@ -114,6 +117,12 @@ impl RunningShare {
         self.gate = None;
     }
 
+    /// Has the next `set_gate` start afresh, and so look at each folder again.
+    pub fn close_gate(&mut self) {
+        self.served.gate.close(Closed::Off);
+        self.forget_gate_setting();
+    }
+
     /// The link stays during a pause, so that the assistant can be told of it.
     pub fn set_link(
         &mut self,
@@ -121,7 +130,7 @@ impl RunningShare {
         registration: Option<&Registration>,
         changed: &Arc<Notify>,
     ) {
-        let wanted = registration.filter(|_| self.saved.enabled && self.config_problem.is_none());
+        let wanted = registration.filter(|_| self.is_on() && self.config_problem.is_none());
         if self.link.as_ref().map(|link| &link.registration) == wanted {
             return;
         }
@@ -163,6 +172,7 @@ impl RunningShare {
         ShareStatus {
             name: self.saved.name.clone(),
             enabled: self.saved.enabled,
+            managed: self.saved.managed,
             state,
             detail: state.describe(cause.as_ref()),
             cause,
@@ -170,6 +180,10 @@ impl RunningShare {
             activity,
             http_url,
         }
+    }
+
+    fn is_on(&self) -> bool {
+        self.saved.enabled && !self.forbidden
     }
 
     /// The states that matter more than the link's.
@@ -180,6 +194,9 @@ impl RunningShare {
     ) -> Option<(ShareState, Option<Cause>)> {
         if !self.saved.enabled {
             return Some((ShareState::Off, None));
+        }
+        if self.forbidden {
+            return Some((ShareState::Attention, Some(Cause::ConnectorForbidden)));
         }
         if let Some(message) = self.config_problem.clone() {
             return Some((ShareState::Attention, Some(Cause::BadConfig { message })));
