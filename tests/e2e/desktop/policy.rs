@@ -2,17 +2,18 @@ use std::path::Path;
 
 use serde_json::json;
 
-use super::rig::Desktop;
+use super::rig::{Desktop, KEY};
 use crate::support::{Policy, wait_until};
 
 const MANAGED: &str = "Managed by your organisation";
+const WEBDRIVER: &str = "/usr/bin/WebKitWebDriver";
 
 #[test]
 fn what_the_policy_locks_is_shown_as_managed_and_returns_when_it_is_lifted() {
     let desktop = Desktop::new();
     let scratch = &desktop.scratch;
     let Some(policy) = Policy::new(scratch) else { return };
-    Policy::wrap(scratch, Path::new("/usr/bin/WebKitWebDriver"));
+    Policy::wrap(scratch, Path::new(WEBDRIVER));
     desktop.share("Ablage", &["--permission", "full"]);
     desktop.share("Privat", &[]);
     policy.set(json!({
@@ -71,4 +72,19 @@ fn what_the_policy_locks_is_shown_as_managed_and_returns_when_it_is_lifted() {
     window.click("Try again");
     window.see("Read and change");
     window.miss(MANAGED);
+}
+
+#[test]
+fn with_a_preset_hub_and_share_the_first_run_asks_only_for_the_key() {
+    let desktop = Desktop::new();
+    let Some(policy) = Policy::new(&desktop.scratch) else { return };
+    Policy::wrap(&desktop.scratch, Path::new(WEBDRIVER));
+    let folder = desktop.scratch.folder("Handbuch");
+    policy.set(json!({"HubUrl": desktop.hub.url(), "Shares": {"Handbuch": folder}}));
+    desktop.install_wrapper();
+    let window = desktop.open();
+    window.fill("API key", KEY);
+    window.click("Sign in");
+    window.see("The folder can be read");
+    assert_eq!(desktop.hub.accept().started["args"][3], "Handbuch");
 }
