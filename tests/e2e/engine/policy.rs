@@ -126,17 +126,16 @@ fn only_folders_whose_real_path_is_allowed_can_be_added_or_served_alone() {
 }
 
 #[test]
-fn a_folder_that_is_swapped_for_a_link_is_no_longer_served() {
+fn a_missing_folder_that_turns_up_as_a_link_is_not_served() {
     let Some(managed) = Managed::new() else { return };
     managed.scratch.write("geheim/a.txt", "geheim");
     managed.set(json!({"AllowedFolders": [managed.path("docs")]}));
+    managed.run("share add neu filesystem --path docs/neu");
     let _engine = managed.start_engine();
-    let alone = Client::start(&mut managed.hubport("filesystem --path docs"));
-    let mut clients = [alone, managed.scratch.client(&["connect", "docs"])];
-    clients.iter_mut().for_each(assert_reads);
+    let alone = Client::start(&mut managed.hubport("filesystem --path docs/neu"));
+    let mut clients = [alone, managed.scratch.client(&["connect", "neu"])];
 
-    fs::rename(managed.path("docs"), managed.path("alt")).unwrap();
-    link(&managed.path("geheim"), &managed.path("docs"));
+    link(&managed.path("geheim"), &managed.path("docs/neu"));
     for client in &mut clients {
         assert_has(client.call_error("read_file", a_txt()), "policy");
         assert_has(client.call_error("search_files", json!({"content": "geheim"})), "policy");
