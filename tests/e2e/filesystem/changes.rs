@@ -93,7 +93,9 @@ fn a_drive_that_is_away_is_unavailable_and_not_deleted() {
         (json!([[], [], ["v/a.txt"]]), &json!(["."]))
     );
     fs::remove_file(parked.join("7.txt")).unwrap();
-    fs::remove_dir(&office.root).and_then(|()| fs::rename(&parked, &office.root)).unwrap();
+    // On Windows a watched folder keeps its name for a while after it is removed.
+    fs::rename(&office.root, office.scratch.path().join("leer")).unwrap();
+    fs::rename(&parked, &office.root).unwrap();
     assert_eq!(
         (since(&mut client, &mut answer), &answer["unavailable"]),
         (json!([[], [], ["7.txt"]]), &Value::Null)
