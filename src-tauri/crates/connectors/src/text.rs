@@ -56,6 +56,17 @@ impl Layout {
         }
     }
 
+    /// Like `decode`, but UTF-8 is passed on without a copy.
+    pub fn decode_owned(self, bytes: Vec<u8>) -> String {
+        match self.decode(&bytes) {
+            Cow::Borrowed(text) if std::ptr::eq(text.as_bytes(), bytes.as_slice()) => {
+                // SAFETY: these very bytes have just been borrowed as a `str`.
+                unsafe { String::from_utf8_unchecked(bytes) }
+            }
+            text => text.into_owned(),
+        }
+    }
+
     /// The offsets just past each line feed.
     pub fn line_ends(self, bytes: &[u8]) -> impl DoubleEndedIterator<Item = usize> {
         memchr::memchr_iter(b'\n', bytes).filter_map(move |at| match self.high_byte() {

@@ -151,7 +151,8 @@ impl Opened {
             .and_then(|lines| layout.line_ends(&bytes[..whole]).nth(lines - 1))
             .unwrap_or(whole);
         let next = (!ended || end < whole).then_some(start + end as u64);
-        Ok(TextPage { text: without_nul(layout.decode(&bytes[..end]).into_owned()), next })
+        bytes.truncate(end);
+        Ok(TextPage { text: without_nul(layout.decode_owned(bytes)), next })
     }
 
     fn start_of_line(
