@@ -13,7 +13,7 @@ use crate::{Error, Home, SignIn, pasted};
 
 /// Assumed: `ai-hub-cli` reads these two variables.
 pub(crate) const URL_VARIABLE: &str = "AI_HUB_URL";
-pub(crate) const KEY_VARIABLE: &str = "AI_HUB_API_KEY";
+pub(crate) use crate::process::KEY_VARIABLE;
 
 pub(crate) const KEYRING_WAIT: Duration = Duration::from_secs(5);
 const ENTRY: &str = "sign-in";

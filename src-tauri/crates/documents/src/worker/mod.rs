@@ -1,6 +1,6 @@
 //! The process that parses documents for a pool.
 
-mod limits;
+use hubport_process::limits;
 
 use std::io::{self, BufWriter};
 use std::process::{self, ExitCode};

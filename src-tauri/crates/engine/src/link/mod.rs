@@ -20,8 +20,7 @@ use crate::process::Tree;
 use crate::wrapper::Registration;
 use crate::{Cause, Home};
 
-/// Lets the engine tell the link's `hubport connect` from a local client's.
-pub(crate) const LINK_VARIABLE: &str = "HUBPORT_LINK";
+pub(crate) use crate::process::LINK_VARIABLE;
 
 /// A link that ran this long starts its next failure from the shortest wait.
 const STABLE_AFTER: Duration = Duration::from_secs(60);

@@ -1,5 +1,6 @@
-//! The one way in which the engine starts a program.
+//! The one way in which Hubport starts a program.
 
+pub mod limits;
 #[cfg_attr(unix, path = "unix.rs")]
 #[cfg_attr(windows, path = "windows.rs")]
 mod platform;
@@ -9,18 +10,19 @@ use std::process::Stdio;
 use std::time::Duration;
 
 #[cfg(windows)]
-pub(crate) use platform::check;
-pub(crate) use platform::{Tree, run_in_foreground};
+pub use platform::check;
+pub use platform::{Tree, run_in_foreground};
 use tokio::process::Command;
 
-use crate::credentials::KEY_VARIABLE;
-use crate::link::LINK_VARIABLE;
+pub const KEY_VARIABLE: &str = "AI_HUB_API_KEY";
+/// Tells the engine through which link a session has come.
+pub const LINK_VARIABLE: &str = "HUBPORT_LINK";
 
 /// Every process of a dropped [`Tree`] is gone after this long.
-pub(crate) const END_WAIT: Duration = Duration::from_millis(if cfg!(unix) { 400 } else { 50 });
+pub const END_WAIT: Duration = Duration::from_millis(if cfg!(unix) { 400 } else { 50 });
 
 /// A command on three pipes that does not inherit the key.
-pub(crate) fn command(program: impl AsRef<OsStr>) -> Command {
+pub fn command(program: impl AsRef<OsStr>) -> Command {
     let mut command = Command::new(program);
     command.env_remove(KEY_VARIABLE).env_remove(LINK_VARIABLE);
     command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());

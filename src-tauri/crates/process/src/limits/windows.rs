@@ -13,7 +13,7 @@ use windows_sys::Win32::System::Threading::{
 };
 
 /// Caps memory, and keeps a crash from opening an error dialog.
-pub(crate) fn confine(memory_bytes: u64) -> io::Result<()> {
+pub fn confine(memory_bytes: u64) -> io::Result<()> {
     let mut limits = JOBOBJECT_EXTENDED_LIMIT_INFORMATION::default();
     limits.BasicLimitInformation.LimitFlags =
         JOB_OBJECT_LIMIT_PROCESS_MEMORY | JOB_OBJECT_LIMIT_DIE_ON_UNHANDLED_EXCEPTION;
@@ -35,12 +35,12 @@ pub(crate) fn confine(memory_bytes: u64) -> io::Result<()> {
     if confined { Ok(()) } else { Err(io::Error::last_os_error()) }
 }
 
-pub(crate) fn lower_priority() {
+pub fn lower_priority() {
     // SAFETY: the handle of the current process is always valid.
     unsafe { SetPriorityClass(GetCurrentProcess(), IDLE_PRIORITY_CLASS) };
 }
 
-pub(crate) fn processor_time() -> Duration {
+pub fn processor_time() -> Duration {
     let [mut created, mut exited, mut kernel, mut user] = [FILETIME::default(); 4];
     // SAFETY: the handle of the current process is always valid, and all four times are writable.
     unsafe {

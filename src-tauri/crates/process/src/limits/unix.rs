@@ -5,7 +5,7 @@ use rustix::process::{Resource, Rlimit, getrlimit, setpriority_process, setrlimi
 use rustix::time::{ClockId, clock_gettime};
 
 /// Caps memory, and keeps a crash from leaving the document behind in a core dump.
-pub(crate) fn confine(memory_bytes: u64) -> io::Result<()> {
+pub fn confine(memory_bytes: u64) -> io::Result<()> {
     lower_limit(Resource::Core, 0)?;
     // macOS does not apply this limit to mapped memory; there the peak is watched instead.
     if cfg!(not(target_os = "macos")) {
@@ -14,18 +14,18 @@ pub(crate) fn confine(memory_bytes: u64) -> io::Result<()> {
     Ok(())
 }
 
-pub(crate) fn lower_priority() {
+pub fn lower_priority() {
     const LOWEST: i32 = 19;
     // At normal priority the work is still right.
     let _ = setpriority_process(None, LOWEST);
 }
 
-pub(crate) fn processor_time() -> Duration {
+pub fn processor_time() -> Duration {
     Duration::try_from(clock_gettime(ClockId::ProcessCPUTime)).unwrap_or_default()
 }
 
 #[cfg(target_os = "macos")]
-pub(crate) fn peak_memory() -> u64 {
+pub fn peak_memory() -> u64 {
     // SAFETY: rusage is plain numbers, and getrusage writes only to it.
     let usage = unsafe {
         let mut usage: libc::rusage = std::mem::zeroed();

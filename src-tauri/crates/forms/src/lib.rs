@@ -1,0 +1,1 @@
+//! Loads, resolves and validates forms.

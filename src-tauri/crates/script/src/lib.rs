@@ -1,0 +1,1 @@
+//! Runs TypeScript and JavaScript in worker processes.
