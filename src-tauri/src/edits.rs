@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use hubport_connectors::{ConnectorConfig, FilesystemConfig, filesystem_tools};
-use hubport_engine::{Error, Snapshot};
+use hubport_connectors::{ConnectorConfig, FilesystemConfig, tools_of};
+use hubport_engine::{Error, ShareStatus, Snapshot};
 
 use crate::shell::Shell;
 
@@ -12,10 +12,9 @@ const TRACKING_TOOL: &str = "list_changes";
 
 /// By share. Tools that change files are ticked here even while the permission holds them back.
 pub fn ticked(snapshot: &Snapshot) -> BTreeMap<String, Vec<String>> {
-    let entry = |name: &str, ConnectorConfig::Filesystem(config): &ConnectorConfig| {
-        (name.to_owned(), listed(config))
-    };
-    snapshot.shares.iter().map(|share| entry(&share.name, &share.config)).collect()
+    let entry =
+        |share: &ShareStatus| Some((share.name.clone(), listed(share.config.filesystem()?)));
+    snapshot.shares.iter().filter_map(entry).collect()
 }
 
 pub async fn allow(shell: &Shell, share: &str, tool: String, allowed: bool) -> Result<(), Error> {
@@ -46,13 +45,17 @@ pub async fn hide(shell: &Shell, share: &str, path: &str) -> Result<(), Error> {
 
 fn config_of(shell: &Shell, share: &str) -> Result<FilesystemConfig, Error> {
     let status = shell.snapshot().shares.into_iter().find(|status| status.name == share);
-    let ConnectorConfig::Filesystem(config) =
-        status.ok_or_else(|| Error::NoSuchShare { name: share.to_owned() })?.config;
-    Ok(config)
+    let config = status.and_then(|status| status.config.filesystem().cloned());
+    config.ok_or_else(|| Error::NoSuchShare { name: share.to_owned() })
 }
 
 fn listed(config: &FilesystemConfig) -> Vec<String> {
-    let all = || filesystem_tools().into_iter().map(|tool| tool.name.to_string()).collect();
+    let all = || {
+        tools_of(&ConnectorConfig::Filesystem(config.clone()))
+            .into_iter()
+            .map(|tool| tool.name.to_string())
+            .collect()
+    };
     let mut names: Vec<String> = config.tools.clone().unwrap_or_else(all);
     names.retain(|name| name != TRACKING_TOOL || config.change_tracking_file.is_some());
     names

@@ -42,9 +42,10 @@ pub async fn share(shell: &Shell, name: &str, path: PathBuf) -> Result<(), Error
 fn candidate(snapshot: &Snapshot, path: PathBuf, target: Option<&str>) -> Candidate {
     let (mut taken, mut shared_as) = (Vec::new(), None);
     for share in &snapshot.shares {
-        let ConnectorConfig::Filesystem(config) = &share.config;
+        taken.extend(target.is_none().then(|| share.name.clone()));
+        let Some(config) = share.config.filesystem() else { continue };
         match target {
-            None => taken.push(share.name.clone()),
+            None => {}
             Some(name) if name == share.name => {
                 taken.extend(config.volumes.iter().map(|volume| volume.name.clone()));
             }

@@ -127,8 +127,10 @@ async fn export_activity(shell: &Shell, query: ActivityQuery) -> Result<Option<u
     let system = Language::of(&Default::default());
     let format = CsvFormat {
         separator: if system == Language::German { ';' } else { ',' },
-        headers: ["time", "share", "via", "client", "tool", "paths", "outcome", "detail"]
-            .map(|column| language.text(&format!("csv.{column}"))),
+        headers: [
+            "time", "share", "via", "client", "tool", "paths", "outcome", "detail", "command",
+        ]
+        .map(|column| language.text(&format!("csv.{column}"))),
     };
     shell.engine.export_activity(query, path, format).await.map(Some)
 }

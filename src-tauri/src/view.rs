@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use hubport_connectors::{ToolInfo, filesystem_tools};
+use hubport_connectors::{ConnectorConfig, ToolInfo, tools_of};
 use hubport_engine::Snapshot;
 use hubport_engine::menu::{Language, Summary};
 use jiff::tz::TimeZone;
@@ -41,7 +41,7 @@ impl View {
             snapshot,
             language,
             autostart: autostart::is_on(&shell.home),
-            tools: filesystem_tools(),
+            tools: tools_of(&ConnectorConfig::Filesystem(Default::default())),
             system: std::env::consts::OS,
             version: env!("CARGO_PKG_VERSION"),
         }

@@ -92,7 +92,7 @@ fn write_lines(
             text(&serde_json::to_value(entry.outcome)?),
             entry.share,
             entry.tool,
-            entry.paths.join(", "),
+            entry.command.iter().chain(&entry.paths).cloned().collect::<Vec<_>>().join(", "),
         );
         writeln!(out, "{}", plain(line.trim_end()))?;
     }

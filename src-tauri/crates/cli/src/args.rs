@@ -5,9 +5,12 @@ use std::net::SocketAddr;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use clap::builder::{PathBufValueParser, TypedValueParser};
-use clap::{Args, Parser, Subcommand};
-use hubport_connectors::{ConnectorConfig, FilesystemConfig, Permission, Volume, parse_time};
+use clap::builder::{PathBufValueParser, PossibleValuesParser, TypedValueParser};
+use clap::{ArgAction, Args, Parser, Subcommand};
+use hubport_connectors::{
+    Approval, ConnectorConfig, FilesystemConfig, FormsConfig, JsConfig, Permission, Profile,
+    SandboxConfig, Volume, parse_time,
+};
 use jiff::{Span, SpanRelativeTo, Timestamp};
 
 /// Share folders with an AI assistant over MCP
@@ -79,6 +82,69 @@ pub enum Connector {
     /// Serve folders on stdio, with no engine
     #[command(name = "filesystem-connector", alias = "filesystem")]
     Filesystem(FilesystemFlags),
+    /// Run shell commands on this computer; not limited to any folder
+    #[command(name = "terminal-executor", alias = "terminal")]
+    Terminal,
+    /// Run Python on this computer; not limited to any folder
+    #[command(name = "python-executor", alias = "python")]
+    Python,
+    /// Both of the above
+    #[command(name = "combined-executor", alias = "combined")]
+    Combined,
+    /// Shell commands and Python, confined to a workspace
+    Sandbox(SandboxFlags),
+    /// Run TypeScript and JavaScript, with events and a knowledge store
+    #[command(name = "js-executor", alias = "js")]
+    Js(JsFlags),
+    /// Offer the named actions that a folder of forms defines
+    #[command(name = "forms-connector", alias = "forms")]
+    Forms {
+        /// The folder of YAML forms
+        #[arg(long, value_name = "DIR", value_parser = absolute_path())]
+        forms: PathBuf,
+    },
+}
+
+#[derive(Args)]
+pub struct SandboxFlags {
+    /// The one folder that commands can change; without it, a folder of Hubport's
+    #[arg(long, value_name = "DIR", value_parser = absolute_path())]
+    workspace: Option<PathBuf>,
+    /// Let commands use the network
+    #[arg(long)]
+    allow_network: bool,
+}
+
+#[derive(Args)]
+pub struct JsFlags {
+    /// Chat has fs, mcp and help; automation has fetch
+    #[arg(long, value_name = "chat|automation", default_value = "chat", value_parser = one_of([("chat", Profile::Chat), ("automation", Profile::Automation)]))]
+    profile: Profile,
+    /// Holds assets/ and workspace/; without it, a folder of Hubport's
+    #[arg(long, value_name = "DIR", value_parser = absolute_path())]
+    workspace: Option<PathBuf>,
+    /// Let scripts call this share's tools; may be repeated
+    #[arg(long = "use", value_name = "SHARE")]
+    uses: Vec<String>,
+    /// Let scripts of the automation profile fetch from this host; may be repeated
+    #[arg(long, value_name = "HOST")]
+    allow_host: Vec<String>,
+}
+
+#[derive(Args)]
+pub struct ApprovalFlags {
+    /// Whether calls that change or run something wait for you; by default those that run programs do
+    #[arg(long, global = true, value_name = "ask|never", action = ArgAction::Set, value_parser = one_of([("ask", true), ("never", false)]))]
+    approve: Option<bool>,
+    /// Ask about these tools only
+    #[arg(
+        long,
+        global = true,
+        value_name = "a,b",
+        value_delimiter = ',',
+        conflicts_with = "approve"
+    )]
+    approve_only: Option<Vec<String>>,
 }
 
 #[derive(Args)]
@@ -115,6 +181,8 @@ pub enum ShareCommand {
     #[command(disable_help_subcommand = true)]
     Add {
         name: String,
+        #[command(flatten)]
+        approval: ApprovalFlags,
         #[command(subcommand)]
         connector: Connector,
     },
@@ -203,8 +271,33 @@ pub enum Setting {
     Proxy { url: Option<String> },
 }
 
+impl From<ApprovalFlags> for Option<Approval> {
+    fn from(ApprovalFlags { approve, approve_only: only }: ApprovalFlags) -> Self {
+        let ask = approve.or(only.as_ref().map(|_| true))?;
+        Some(Approval { ask, only, ..Approval::default() })
+    }
+}
+
 impl From<Connector> for ConnectorConfig {
-    fn from(Connector::Filesystem(flags): Connector) -> Self {
+    fn from(connector: Connector) -> Self {
+        match connector {
+            Connector::Filesystem(flags) => Self::Filesystem(flags.into()),
+            Connector::Terminal => Self::Terminal,
+            Connector::Python => Self::Python,
+            Connector::Combined => Self::Combined,
+            Connector::Sandbox(SandboxFlags { workspace, allow_network }) => {
+                Self::Sandbox(SandboxConfig { workspace, allow_network })
+            }
+            Connector::Js(JsFlags { profile, workspace, uses, allow_host }) => {
+                Self::Js(JsConfig { profile, workspace, uses, fetch_hosts: allow_host })
+            }
+            Connector::Forms { forms } => Self::Forms(FormsConfig { forms }),
+        }
+    }
+}
+
+impl From<FilesystemFlags> for FilesystemConfig {
+    fn from(flags: FilesystemFlags) -> Self {
         let tidy = |tools: Vec<String>| {
             tools
                 .iter()
@@ -212,7 +305,7 @@ impl From<Connector> for ConnectorConfig {
                 .filter(|tool| !tool.is_empty())
                 .collect()
         };
-        Self::Filesystem(FilesystemConfig {
+        Self {
             path: flags.path,
             volumes: flags.volume,
             permission: flags.permission,
@@ -221,11 +314,20 @@ impl From<Connector> for ConnectorConfig {
             exclude: flags.exclude,
             share_secrets: flags.share_secrets,
             allow_autorun: flags.allow_autorun,
-        })
+        }
     }
 }
 
-fn absolute_path() -> impl TypedValueParser<Value = PathBuf> {
+fn one_of<T: Copy + Send + Sync + 'static, const N: usize>(
+    choices: [(&'static str, T); N],
+) -> impl TypedValueParser<Value = T> {
+    PossibleValuesParser::new(choices.map(|(word, _)| word)).try_map(move |given| {
+        let choice = choices.into_iter().find(|(word, _)| *word == given);
+        choice.map(|(_, value)| value).ok_or("it is not one of the choices")
+    })
+}
+
+pub fn absolute_path() -> impl TypedValueParser<Value = PathBuf> {
     PathBufValueParser::new().try_map(make_absolute)
 }
 

@@ -10,8 +10,6 @@ use tokio::runtime::Builder;
 
 use crate::terminal::tell;
 
-/// What a connector that runs alone is called in the activity log.
-const FILESYSTEM_SHARE: &str = "filesystem-connector";
 const WARNINGS_WAIT: Duration = Duration::from_secs(1);
 
 pub fn connector(home: &Home, config: ConnectorConfig) -> anyhow::Result<()> {
@@ -26,7 +24,7 @@ pub fn connector(home: &Home, config: ConnectorConfig) -> anyhow::Result<()> {
     host.recover();
     let runtime = Builder::new_current_thread().enable_all().build()?;
     let served = runtime.block_on(async {
-        let gate = Gate::new(FILESYSTEM_SHARE, &host);
+        let gate = Gate::new(config.command(), &host);
         gate.open(&admitted)?;
         let warned = warn_in_background(admitted);
         let served = tokio::select! {

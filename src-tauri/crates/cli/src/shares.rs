@@ -17,9 +17,9 @@ pub fn run(home: &Home, command: ShareCommand) -> anyhow::Result<()> {
     let runtime = Builder::new_current_thread().enable_all().build()?;
     let _context = runtime.enter();
     match command {
-        ShareCommand::Add { name, connector } => {
+        ShareCommand::Add { name, approval, connector } => {
             let config = ConnectorConfig::from(connector);
-            store.add_share(&name, config.clone())?;
+            store.add_share(&name, config.clone(), approval.into())?;
             let config = admit(&Policy::readable()?, &config)?;
             let _ = warn_in_background(config).recv_timeout(WARNINGS_WAIT);
             if readable_snapshot(home)?["running"] == false {
@@ -47,7 +47,7 @@ fn list(home: &Home, json: bool) -> anyhow::Result<()> {
     let snapshot = readable_snapshot(home)?;
     let shares = snapshot["shares"].as_array().into_iter().flatten();
     if json {
-        let saved = |share: &Value| json!({"name": share["name"], "enabled": share["enabled"], "managed": share["managed"], "connector": share["config"]});
+        let saved = |share: &Value| json!({"name": share["name"], "enabled": share["enabled"], "managed": share["managed"], "connector": share["config"], "approval": share["approval"]});
         return Ok(print(format_args!("{:#}", shares.map(saved).collect::<Value>()))?);
     }
     let row = |share: &Value| {
@@ -57,7 +57,7 @@ fn list(home: &Home, json: bool) -> anyhow::Result<()> {
         [
             text(&share["name"]),
             switch.to_owned(),
-            text(&config["permission"]),
+            text(config.get("permission").unwrap_or(&config["kind"])),
             folders(config) + mark,
         ]
     };
@@ -69,6 +69,9 @@ fn folders(config: &Value) -> String {
         let mark = if volume["read_only"] == true { ":ro" } else { "" };
         format!("{}={}{mark}", text(&volume["name"]), text(&volume["path"]))
     });
-    let primary = config["path"].as_str().map(str::to_owned);
+    let primary = ["path", "workspace", "forms"]
+        .iter()
+        .find_map(|&key| config[key].as_str())
+        .map(str::to_owned);
     primary.into_iter().chain(volumes).collect::<Vec<_>>().join(", ")
 }

@@ -3,16 +3,24 @@
 use std::io;
 
 use hubport_documents::DocumentError;
+use rmcp::model::{CallToolResult, ContentBlock};
 
 use crate::confine::{MAX_DEPTH, Protection, is_in_use};
-use crate::gate::Closed;
+use crate::gate::{Closed, NotApproved};
 use crate::journal::{JournalError, Outcome};
 use crate::status::RootState;
+use crate::text::without_nul;
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     #[error(transparent)]
     Closed(Closed),
+    #[error(transparent)]
+    NotApproved(#[from] NotApproved),
+    #[error("{0}")]
+    Connector(Box<dyn Fault>),
+    #[error("There is no resource `{0}`.")]
+    NoSuchResource(String),
     #[error("There is no tool named `{0}`. See tools/list.")]
     UnknownTool(String),
     #[error("`{0}` is not allowed on this share: {1}. Only its owner can change that.")]
@@ -100,6 +108,29 @@ pub enum Error {
     Internal,
 }
 
+/// An error that only one kind of connector has.
+pub trait Fault: std::error::Error + Send + Sync + 'static {
+    fn outcome(&self) -> Outcome {
+        Outcome::Failed
+    }
+
+    /// For the activity log.
+    fn detail(&self) -> String {
+        self.to_string()
+    }
+
+    /// The structured content of the error result, which then is its text too.
+    fn structured(&self) -> Option<serde_json::Value> {
+        None
+    }
+}
+
+impl<F: Fault> From<F> for Error {
+    fn from(fault: F) -> Error {
+        Error::Connector(Box::new(fault))
+    }
+}
+
 impl Error {
     pub fn at(path: &str, source: io::Error) -> Error {
         let path = path.to_owned();
@@ -137,8 +168,19 @@ impl Error {
             Error::Document(path, cause) | Error::Unwritable(path, cause) => {
                 format!("`{path}`: {}", summary(cause))
             }
+            Error::Connector(fault) => fault.detail(),
             other => other.to_string(),
         }
+    }
+
+    /// As a client gets it.
+    pub fn into_result(self) -> CallToolResult {
+        let structured =
+            if let Error::Connector(fault) = &self { fault.structured() } else { None };
+        let text = structured.as_ref().map_or_else(|| self.to_string(), ToString::to_string);
+        let mut result = CallToolResult::error(vec![ContentBlock::text(without_nul(text))]);
+        result.structured_content = structured;
+        result
     }
 
     /// Why a walk passed over an entry; `None` if it is not missing from the answer.
@@ -157,8 +199,9 @@ impl Error {
     pub fn outcome(&self) -> Outcome {
         use Error::*;
         match self {
-            Closed(_) | UnknownTool(_) | ToolNotAllowed(..) | Outside | Hidden(_)
-            | Protected(..) | ShortName(_) | AcrossRoots => Outcome::Refused,
+            Connector(fault) => fault.outcome(),
+            Closed(_) | NotApproved(_) | UnknownTool(_) | ToolNotAllowed(..) | Outside
+            | Hidden(_) | Protected(..) | ShortName(_) | AcrossRoots => Outcome::Refused,
             _ => Outcome::Failed,
         }
     }

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use hubport_documents::Pool;
 use parking_lot::Mutex;
 
+use crate::gate::Questions;
 use crate::journal::Journal;
 
 pub struct Places {
@@ -15,7 +16,7 @@ pub struct Places {
     pub cache: PathBuf,
     /// Further folders and programs that no share may reach.
     pub private: Vec<PathBuf>,
-    /// The `hubport` program, which is also the document worker.
+    /// The `hubport` program, which is also every worker.
     pub program: PathBuf,
 }
 
@@ -25,6 +26,8 @@ pub struct Host(Arc<Shared>);
 struct Shared {
     journal: Journal,
     documents: Pool,
+    questions: Questions,
+    program: PathBuf,
     data: PathBuf,
     cache: PathBuf,
     private: Mutex<Vec<PathBuf>>,
@@ -40,7 +43,9 @@ impl Host {
             Mutex::new([vec![data.clone(), cache.clone(), program.clone()], private].concat());
         Host(Arc::new(Shared {
             journal: Journal::new(&data),
-            documents: Pool::new(program),
+            documents: Pool::new(program.clone()),
+            questions: Questions::default(),
+            program,
             data,
             cache,
             private,
@@ -50,6 +55,10 @@ impl Host {
 
     pub fn journal(&self) -> &Journal {
         &self.0.journal
+    }
+
+    pub fn questions(&self) -> &Questions {
+        &self.0.questions
     }
 
     /// Puts one more place out of reach of the gates that are opened from now on.
@@ -83,6 +92,10 @@ impl Host {
 
     pub(crate) fn documents(&self) -> &Pool {
         &self.0.documents
+    }
+
+    pub(crate) fn program(&self) -> &Path {
+        &self.0.program
     }
 
     pub(crate) fn data(&self) -> &Path {

@@ -2,13 +2,17 @@
 
 mod config;
 mod confine;
+mod connector;
 mod error;
+mod executor;
 mod filesystem;
+mod forms;
 mod gate;
 mod glob;
 mod host;
 mod job;
 mod journal;
+mod js;
 mod page;
 mod session;
 mod status;
@@ -18,14 +22,15 @@ mod time;
 mod tool;
 
 pub use config::{
-    ConfigError, ConnectorConfig, FilesystemConfig, Permission, Volume, is_broad_folder,
+    ConfigError, ConnectorConfig, FilesystemConfig, FormsConfig, JsConfig, Permission, Profile,
+    SandboxConfig, Volume, is_broad_folder,
 };
-pub use filesystem::filesystem_tools;
-pub use gate::{Caller, Closed, Gate};
+pub use connector::tools_of;
+pub use gate::{Allowance, Approval, Caller, Closed, Detail, Gate, Question, Questions, visible};
 pub use host::{Host, Places};
 pub use hubport_documents::run_worker as run_document_worker;
 pub use journal::{ActivityEntry, ActivityQuery, Journal, JournalError, Outcome, UndoError, Via};
 pub use session::{ServeError, Session};
-pub use status::{IndexProgress, RootState, RootStatus, ShareActivity};
+pub use status::{BrokenForm, IndexProgress, RootState, RootStatus, RunningCommand, ShareActivity};
 pub use time::{TimeError, parse_time};
 pub use tool::ToolInfo;

@@ -15,6 +15,30 @@ pub struct ShareActivity {
     /// When a request last touched the share, to the minute.
     #[ts(type = "string | null")]
     pub last_used: Option<Timestamp>,
+    /// Commands and jobs that the owner can stop.
+    pub running: Vec<RunningCommand>,
+    /// The names of the forms that can be used.
+    pub forms: Vec<String>,
+    pub broken_forms: Vec<BrokenForm>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, TS)]
+pub struct RunningCommand {
+    /// Unique within its share.
+    pub id: String,
+    /// Its start, with invisible characters spelled out.
+    pub command: String,
+    #[ts(type = "string")]
+    pub since: Timestamp,
+    pub in_background: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, TS)]
+pub struct BrokenForm {
+    /// Relative to the forms folder.
+    pub file: String,
+    pub line: Option<u32>,
+    pub cause: String,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, TS)]

@@ -67,8 +67,23 @@ pub fn try_lock(path: &Path) -> io::Result<Option<File>> {
     }
 }
 
-/// Opens a database of format `version`, and gives a new one its `schema`.
-pub fn open_database(path: &Path, version: u32, schema: &str) -> Result<Connection, StorageError> {
+/// Opens a database and brings it up to date. Format `n` is what the first `n` of `migrations`
+/// make, so a released one is never edited.
+pub fn open_database(path: &Path, migrations: &[&str]) -> Result<Connection, StorageError> {
+    open_format(path, migrations.len() as u32, |stored| migrations[stored as usize..].concat())
+}
+
+/// For a database that is built anew rather than migrated.
+pub fn open_cache(path: &Path, version: u32, schema: &str) -> Result<Connection, StorageError> {
+    open_format(path, version, |stored| if stored == 0 { schema.into() } else { String::new() })
+}
+
+/// `upgrade` gives the statements that lead from an older format to `version`, if there are any.
+fn open_format(
+    path: &Path,
+    version: u32,
+    upgrade: impl Fn(u32) -> String,
+) -> Result<Connection, StorageError> {
     // Closing a second handle to the file would drop the locks that SQLite holds on it.
     if !path.exists() {
         open_private(path)?;
@@ -82,10 +97,11 @@ pub fn open_database(path: &Path, version: u32, schema: &str) -> Result<Connecti
         switch_to_wal(&database)?;
     }
     database.execute_batch("PRAGMA synchronous = NORMAL; PRAGMA secure_delete = FAST; PRAGMA journal_size_limit = 8388608;")?;
-    if stored(&database)? == 0 {
+    if stored(&database)? < version {
         let transaction = database.transaction_with_behavior(TransactionBehavior::Immediate)?;
-        if stored(&transaction)? == 0 {
-            transaction.execute_batch(schema)?;
+        let older = Some(stored(&transaction)?).filter(|&found| found < version);
+        if let Some(statements) = older.map(upgrade).filter(|it| !it.is_empty()) {
+            transaction.execute_batch(&statements)?;
             transaction.pragma_update(None, "user_version", version)?;
         }
         transaction.commit()?;

@@ -31,6 +31,19 @@ pub enum Effect {
     Adds,
     /// May replace or remove.
     Alters,
+    /// Starts a program, which may do anything. It is logged before it starts.
+    Runs,
+    /// Ends what an earlier call started.
+    Stops,
+}
+
+/// A tool without its handler.
+pub struct Signature {
+    pub name: &'static str,
+    title: &'static str,
+    description: &'static str,
+    pub effect: Effect,
+    parameters: &'static [Parameter],
 }
 
 pub struct Parameter {
@@ -44,12 +57,20 @@ pub struct Parameter {
 pub enum Shape {
     /// Text that the activity log may show.
     Path,
+    /// What is to run, which the activity log shows.
+    Command,
     Text,
+    /// A list of texts.
+    Texts,
     Flag,
     /// From 1.
     Count,
     /// A list of objects that each have these texts.
     Records(&'static [&'static str]),
+    /// An object with any fields.
+    Object,
+    /// A list of objects that have this flat schema. The tool checks their fields.
+    Objects(&'static str),
 }
 
 /// What the window needs to know of a tool.
@@ -57,11 +78,13 @@ pub enum Shape {
 pub struct ToolInfo {
     pub name: &'static str,
     pub needs: Permission,
+    /// It changes or runs something, so approval covers it unless the owner picks the tools.
+    pub acts: bool,
 }
 
 /// Arguments that fit their tool's parameters.
 #[derive(Default)]
-pub struct Arguments(JsonObject);
+pub struct Arguments(Vec<(&'static str, Value)>);
 
 pub const fn required(name: &'static str, shape: Shape, description: &'static str) -> Parameter {
     Parameter { name, shape, required: true, description }
@@ -72,6 +95,21 @@ pub const fn optional(name: &'static str, shape: Shape, description: &'static st
 }
 
 impl<C> Tool<C> {
+    pub fn signature(&self) -> Signature {
+        let Tool { name, title, description, effect, parameters, .. } = *self;
+        Signature { name, title, description, effect, parameters }
+    }
+}
+
+impl Signature {
+    pub fn info(&self) -> ToolInfo {
+        ToolInfo { name: self.name, needs: self.needs(), acts: self.acts() }
+    }
+
+    pub fn acts(&self) -> bool {
+        !matches!(self.effect, Effect::Reads | Effect::Stops)
+    }
+
     pub fn needs(&self) -> Permission {
         if self.effect == Effect::Reads { Permission::ReadOnly } else { Permission::Full }
     }
@@ -98,31 +136,31 @@ impl<C> Tool<C> {
         }
         let annotations = ToolAnnotations::with_title(self.title)
             .read_only(self.effect == Effect::Reads)
-            .destructive(self.effect == Effect::Alters)
-            .idempotent(self.effect != Effect::Alters)
-            .open_world(false);
+            .destructive(!matches!(self.effect, Effect::Reads | Effect::Adds))
+            .idempotent(!matches!(self.effect, Effect::Alters | Effect::Runs))
+            .open_world(self.effect == Effect::Runs);
         rmcp::model::Tool::new(self.name, self.description, schema)
             .with_title(self.title)
             .with_annotations(annotations)
     }
 
-    pub fn paths<'a>(&self, given: &'a JsonObject) -> impl Iterator<Item = &'a str> {
-        let paths = self.parameters.iter().filter(|parameter| parameter.shape == Shape::Path);
-        paths.filter_map(|parameter| given.get(parameter.name)?.as_str())
+    pub fn texts<'a>(&self, shape: Shape, given: &'a JsonObject) -> impl Iterator<Item = &'a str> {
+        let shaped = self.parameters.iter().filter(move |parameter| parameter.shape == shape);
+        shaped.filter_map(|parameter| given.get(parameter.name)?.as_str())
     }
 
-    /// Some clients fill every optional argument with `""` or null, which therefore means "not given".
+    /// Some clients fill every optional argument with `""`, `[]` or null, which therefore means "not given".
     pub fn check(&self, mut given: JsonObject) -> Result<Arguments, Error> {
-        let is_given = |value: &Value| !value.is_null() && value != "";
-        let mut checked = JsonObject::new();
+        let is_given = |value: &Value| {
+            !value.is_null() && value != "" && !value.as_array().is_some_and(Vec::is_empty)
+        };
+        let mut checked = Vec::new();
         for parameter in self.parameters {
             match given
                 .remove(parameter.name)
-                .filter(|value| is_given(value) || (parameter.required && value.is_string()))
+                .filter(|value| is_given(value) || (parameter.required && !value.is_null()))
             {
-                Some(value) => {
-                    drop(checked.insert(parameter.name.into(), parameter.convert(value)?))
-                }
+                Some(value) => checked.push((parameter.name, parameter.convert(value)?)),
                 None if parameter.required => {
                     return Err(Error::argument(parameter.name, "is required"));
                 }
@@ -142,7 +180,12 @@ impl<C> Tool<C> {
 impl Parameter {
     fn schema(&self) -> Value {
         let mut schema = match self.shape {
-            Shape::Path | Shape::Text => json!({"type": "string"}),
+            Shape::Path | Shape::Command | Shape::Text => json!({"type": "string"}),
+            Shape::Texts => json!({"type": "array", "items": {"type": "string"}}),
+            Shape::Object => json!({"type": "object"}),
+            Shape::Objects(item) => {
+                json!({"type": "array", "items": item.parse::<Value>().unwrap_or_default()})
+            }
             Shape::Flag => json!({"type": "boolean"}),
             Shape::Count => json!({"type": "integer", "minimum": 1}),
             Shape::Records(fields) => {
@@ -158,13 +201,17 @@ impl Parameter {
     fn convert(&self, value: Value) -> Result<Value, Error> {
         // Models often put a number, a flag or a list in quotes.
         let value = match (&value, self.shape) {
-            (Value::String(text), Shape::Flag | Shape::Count | Shape::Records(_)) => {
-                serde_json::from_str(text).unwrap_or(value)
-            }
+            (_, Shape::Path | Shape::Command | Shape::Text) => value,
+            (Value::String(text), _) => serde_json::from_str(text).unwrap_or(value),
             _ => value,
         };
+        let lists =
+            |fits: fn(&Value) -> bool| value.as_array().is_some_and(|items| items.iter().all(fits));
         let (fits, expected) = match self.shape {
-            Shape::Path | Shape::Text => (value.is_string(), "a string".into()),
+            Shape::Path | Shape::Command | Shape::Text => (value.is_string(), "a string".into()),
+            Shape::Texts => (lists(Value::is_string), "a list of strings".into()),
+            Shape::Object => (value.is_object(), "an object".into()),
+            Shape::Objects(_) => (lists(Value::is_object), "a list of objects".into()),
             Shape::Flag => (value.is_boolean(), "true or false".into()),
             Shape::Count => (
                 value.as_f64().is_some_and(|count| count >= 1.0 && count.fract() == 0.0),
@@ -193,8 +240,17 @@ impl Parameter {
 }
 
 impl Arguments {
+    /// In the order of the tool's parameters.
+    pub fn all(&self) -> impl Iterator<Item = (&'static str, &Value)> {
+        self.0.iter().map(|(name, value)| (*name, value))
+    }
+
+    pub fn get(&self, name: &str) -> Option<&Value> {
+        self.all().find_map(|(given, value)| (given == name).then_some(value))
+    }
+
     pub fn optional(&self, name: &str) -> Option<&str> {
-        self.0.get(name)?.as_str()
+        self.get(name)?.as_str()
     }
 
     /// Empty if it was not given.
@@ -207,15 +263,16 @@ impl Arguments {
     }
 
     pub fn flag_or(&self, name: &str, default: bool) -> bool {
-        self.0.get(name).and_then(Value::as_bool).unwrap_or(default)
+        self.get(name).and_then(Value::as_bool).unwrap_or(default)
     }
 
     pub fn count(&self, name: &str) -> Option<usize> {
-        Some(self.0.get(name)?.as_f64()? as usize)
+        Some(self.get(name)?.as_f64()? as usize)
     }
 
+    /// The items of any list.
     pub fn records(&self, name: &str) -> &[Value] {
-        self.0.get(name).and_then(Value::as_array).map_or(&[], Vec::as_slice)
+        self.get(name).and_then(Value::as_array).map_or(&[], Vec::as_slice)
     }
 
     /// In nanoseconds since 1970.

@@ -16,12 +16,13 @@ const LOOK_BACK: u32 = 200;
 pub struct CsvFormat {
     /// Excel splits at the system's list separator: `;` where the decimal sign is a comma.
     pub separator: char,
-    pub headers: [String; 8],
+    pub headers: [String; 9],
 }
 
 impl Default for CsvFormat {
     fn default() -> Self {
-        let headers = ["Time", "Share", "Via", "Client", "Tool", "Paths", "Outcome", "Detail"];
+        let headers =
+            ["Time", "Share", "Via", "Client", "Tool", "Paths", "Outcome", "Detail", "Command"];
         Self { separator: ',', headers: headers.map(str::to_owned) }
     }
 }
@@ -81,6 +82,7 @@ pub fn write_csv(
             paths.join("\n"),
             word(entry.outcome),
             as_text(entry.detail.as_deref().unwrap_or_default()),
+            as_text(entry.command.as_deref().unwrap_or_default()),
         ];
         csv.write_record(row).map_err(Error::io)?;
         count += 1;

@@ -55,7 +55,8 @@ pub(crate) async fn preview(
     share: &ShareStatus,
     folder: &str,
 ) -> Result<Preview, Error> {
-    let ConnectorConfig::Filesystem(config) = share.config.clone();
+    let config =
+        share.config.filesystem().ok_or_else(|| failed("the share has no folders"))?.clone();
     let gate = Gate::new(&share.name, host);
     gate.open(&ConnectorConfig::Filesystem(FilesystemConfig { tools: None, ..config }))?;
     let owner = Caller { via: Via::Owner, on_request: None };

@@ -31,7 +31,7 @@ impl Engine {
     }
 
     pub async fn add_share(&self, name: &str, config: ConnectorConfig) -> Result<(), Error> {
-        self.edit_named(name, |store, name| store.add_share(name, config)).await
+        self.edit_named(name, |store, name| store.add_share(name, config, None)).await
     }
 
     pub async fn update_share(&self, name: &str, config: ConnectorConfig) -> Result<(), Error> {
@@ -105,7 +105,7 @@ impl Engine {
     /// One level of the share as the assistant sees it; `""` is the top.
     pub async fn preview(&self, share: &str, folder: &str) -> Result<Preview, Error> {
         let share = self.status_of(share)?;
-        self.snapshots().borrow().policy.check_kind((&share.config).into())?;
+        self.snapshots().borrow().policy.check_connector(&share.config)?;
         clients::preview(&self.host, &share, folder).await
     }
 
@@ -162,7 +162,7 @@ impl Engine {
         Ok(HttpAccess { url: self.status_of(share)?.http_url.unwrap_or_default(), token })
     }
 
-    async fn edit<T: Send + 'static>(
+    pub(crate) async fn edit<T: Send + 'static>(
         &self,
         edit: impl FnOnce(&Store) -> Result<T, Error> + Send + 'static,
     ) -> Result<T, Error> {
@@ -171,7 +171,7 @@ impl Engine {
         blocking(move || edit(&store)).await
     }
 
-    async fn edit_named<T: Send + 'static>(
+    pub(crate) async fn edit_named<T: Send + 'static>(
         &self,
         name: &str,
         edit: impl FnOnce(&Store, &str) -> Result<T, Error> + Send + 'static,

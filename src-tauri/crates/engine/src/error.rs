@@ -64,6 +64,8 @@ pub enum Error {
     Io { message: String },
     #[error("{message}")]
     Call { message: String },
+    #[error("that call no longer waits for an answer")]
+    QuestionGone,
     #[error("Hubport is not running; start the tray app or `hubport run`")]
     Stopped,
 }

@@ -1,6 +1,7 @@
 //! Hubport's engine: what the owner wants, what is true, and the work that joins the two.
 
 mod activity;
+mod approval;
 mod backoff;
 mod clients;
 mod commands;
@@ -32,6 +33,7 @@ mod tests;
 mod wrapper;
 
 pub use activity::{CsvFormat, all_activity, write_csv};
+pub use approval::Answer;
 pub use clients::{Preview, PreviewEntry, TestCall, client_config, test_call};
 pub use doctor::{Check, Problem, Subject, Verdict};
 pub use engine::{Engine, Role, StartError};

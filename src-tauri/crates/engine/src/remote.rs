@@ -45,6 +45,7 @@ fn at_rest(home: &Home) -> Snapshot {
         }
     };
     let shares = settings.shares.iter().map(|share| ShareStatus {
+        approval: share.approval(),
         name: share.name.clone(),
         enabled: share.enabled,
         managed: share.managed,

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use hubport_connectors::ConnectorConfig;
+use hubport_connectors::{Approval, ConnectorConfig};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
@@ -42,6 +42,9 @@ pub(crate) struct Share {
     pub name: String,
     pub enabled: bool,
     pub connector: ConnectorConfig,
+    /// `None` is the default of its kind of connector.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub approval: Option<Approval>,
     /// The token itself is in the keyring. Checking and revoking it need only this.
     #[serde(default)]
     pub http_token_hash: Option<String>,
@@ -56,6 +59,12 @@ pub(crate) struct Share {
 pub(crate) struct PresetChoices {
     pub off: bool,
     pub http_token_hash: Option<String>,
+}
+
+impl Share {
+    pub fn approval(&self) -> Approval {
+        self.approval.clone().unwrap_or_else(|| Approval::default_for(&self.connector))
+    }
 }
 
 impl Settings {

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::path::PathBuf;
 
-use hubport_connectors::{ConnectorConfig, RootState, ShareActivity};
+use hubport_connectors::{Approval, ConnectorConfig, RootState, ShareActivity};
 use serde::Serialize;
 use ts_rs::TS;
 
@@ -35,6 +35,7 @@ pub struct ShareStatus {
     /// State and cause as an English sentence.
     pub detail: String,
     pub config: ConnectorConfig,
+    pub approval: Approval,
     pub activity: ShareActivity,
     pub http_url: Option<String>,
 }

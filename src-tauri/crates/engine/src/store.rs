@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-use hubport_connectors::{ConnectorConfig, Gate, Host};
+use hubport_connectors::{Approval, ConfigError, ConnectorConfig, Gate, Host, tools_of};
 use jiff::Timestamp;
 use serde::Serialize;
 use ts_rs::TS;
@@ -18,6 +18,8 @@ use crate::settings::{MAX_SHARES, Settings, Share};
 use crate::socket::{self, Request};
 use crate::{Error, Home, HttpSettings, Pause, Policy, Preferences};
 use crate::{check_share_name, http, pasted, wrapper};
+
+const MAX_ALLOWANCES: usize = 1000;
 
 /// Its methods block, and return once a running engine has applied the change.
 #[derive(Clone)]
@@ -79,7 +81,14 @@ impl Store {
         }
     }
 
-    pub fn add_share(&self, name: &str, connector: ConnectorConfig) -> Result<(), Error> {
+    /// Without `approval`, the default of its kind of connector holds.
+    pub fn add_share(
+        &self,
+        name: &str,
+        connector: ConnectorConfig,
+        approval: Option<Approval>,
+    ) -> Result<(), Error> {
+        approval.iter().try_for_each(|approval| check_approval(approval, &connector))?;
         let name: String = name.nfc().collect();
         check_share_name(&name)?;
         with_tracking(&self.home, &name, &connector).validate()?;
@@ -96,6 +105,7 @@ impl Store {
                 name,
                 enabled: true,
                 connector,
+                approval,
                 http_token_hash: None,
                 managed: false,
             });
@@ -103,7 +113,7 @@ impl Store {
         })
     }
 
-    pub fn update_share(&self, name: &str, connector: ConnectorConfig) -> Result<(), Error> {
+    pub fn update_share(&self, name: &str, mut connector: ConnectorConfig) -> Result<(), Error> {
         with_tracking(&self.home, name, &connector).validate()?;
         let policy = Policy::readable()?;
         // Only new folders are checked, so that forbidden ones can be taken out one by one.
@@ -111,14 +121,31 @@ impl Store {
             (folders_of(&self.own_share(name)?.connector), folders_of(&connector));
         added.retain(|folder| !before.contains(folder));
         policy.check_folders(added)?;
-        let ConnectorConfig::Filesystem(mut edited) = connector;
         self.update(|settings| {
-            let ConnectorConfig::Filesystem(saved) = &mut settings.share(name)?.connector;
+            let saved = &mut settings.share(name)?.connector;
+            // Its approval was chosen for the kind that it has.
+            if saved.command() != connector.command() {
+                return Err(Error::io("a share keeps its kind of connector; add a new share"));
+            }
             // The edit was made to what is in force, and the policy's part must not be saved.
-            if policy.read_only {
+            if let (ConnectorConfig::Filesystem(edited), Some(saved), true) =
+                (&mut connector, saved.filesystem(), policy.read_only)
+            {
                 edited.permission = saved.permission;
             }
-            *saved = edited;
+            *saved = connector;
+            Ok(())
+        })
+    }
+
+    pub fn edit_approval(&self, name: &str, edit: impl FnOnce(&mut Approval)) -> Result<(), Error> {
+        self.own_share(name)?;
+        self.update(|settings| {
+            let share = settings.share(name)?;
+            let mut approval = share.approval();
+            edit(&mut approval);
+            check_approval(&approval, &share.connector)?;
+            share.approval = Some(approval);
             Ok(())
         })
     }
@@ -270,9 +297,29 @@ impl Store {
 
 /// A share offers `list_changes` without the owner having to name a file for it.
 pub(crate) fn with_tracking(home: &Home, share: &str, config: &ConnectorConfig) -> ConnectorConfig {
-    let ConnectorConfig::Filesystem(mut filesystem) = config.clone();
-    filesystem.change_tracking_file.get_or_insert_with(|| home.tracking_file(share));
-    ConnectorConfig::Filesystem(filesystem)
+    let mut config = config.clone();
+    if let ConnectorConfig::Filesystem(filesystem) = &mut config {
+        filesystem.change_tracking_file.get_or_insert_with(|| home.tracking_file(share));
+    }
+    config
+}
+
+/// A misspelt tool would run unasked.
+fn check_approval(approval: &Approval, connector: &ConnectorConfig) -> Result<(), ConfigError> {
+    if approval.always_allowed.len() > MAX_ALLOWANCES {
+        return Err(ConfigError::TooMany {
+            flag: "\"Always allow\"".into(),
+            limit: MAX_ALLOWANCES,
+        });
+    }
+    let tools: Vec<_> = tools_of(connector).iter().map(|tool| tool.name).collect();
+    match approval.only.iter().flatten().find(|name| !tools.contains(&name.as_str())) {
+        Some(name) => Err(ConfigError::BadFlag {
+            flag: "--approve-only".into(),
+            cause: format!("there is no tool named `{name}`. The tools are {}", tools.join(", ")),
+        }),
+        None => Ok(()),
+    }
 }
 
 pub(crate) fn forget_share(home: &Home, share: &str, gate: &Gate) {

@@ -1,6 +1,7 @@
 //! The filesystem connector: a primary folder and volumes, served as one tree.
 
 mod address;
+pub mod config;
 mod content;
 mod index;
 mod mount;
@@ -16,6 +17,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use parking_lot::RwLock;
+use rmcp::model::ResourceContents;
 use tokio::sync::{broadcast, watch as channel};
 use tokio_util::sync::CancellationToken;
 
@@ -26,14 +28,19 @@ pub use watch::Event;
 
 use crate::config::{ConfigError, FilesystemConfig};
 use crate::confine::{Rules, absolute};
+use crate::connector::{Connector, Context, Pending, Tools};
 use crate::error::Error;
+use crate::gate::Call;
 use crate::host::Host;
 use crate::status::{RootStatus, ShareActivity};
-use crate::tool::{Tool, ToolInfo};
+use crate::tool::Tool;
 
 /// How long the first calls wait to learn where all roots really are.
 const SETTLING: Duration = Duration::from_secs(2);
 const EVENT_BACKLOG: usize = 1024;
+const INSTRUCTIONS: &str = "Files that the user has shared from their computer. Paths are relative to the share and use `/`; \
+    list_directory without a path shows its top. search_files looks inside PDF, Office and mail files too, and read_file gives \
+    their text. The user sees every call and can undo every change.";
 
 pub struct Filesystem {
     share: Arc<Share>,
@@ -56,17 +63,10 @@ struct Share {
     retired: CancellationToken,
 }
 
-pub fn filesystem_tools() -> Vec<ToolInfo> {
-    TOOLS.iter().map(|tool| ToolInfo { name: tool.name, needs: tool.needs() }).collect()
-}
-
 impl Filesystem {
-    /// Returns at once; the folders are looked at in the background.
     pub fn start(
         config: &FilesystemConfig,
-        name: &str,
-        host: &Host,
-        activity: channel::Sender<ShareActivity>,
+        Context { share: name, host, activity }: Context,
     ) -> Result<Arc<Filesystem>, ConfigError> {
         let share = Arc::new(Share {
             name: name.to_owned(),
@@ -75,7 +75,7 @@ impl Filesystem {
             private: host.private(),
             rules: RwLock::new(Arc::new(config.rules()?)),
             events: broadcast::Sender::new(EVENT_BACKLOG),
-            activity,
+            activity: activity.clone(),
             settled: CancellationToken::new(),
             retired: CancellationToken::new(),
         });
@@ -92,38 +92,6 @@ impl Filesystem {
         let connector = Arc::new(Filesystem { share, mounts, tracker });
         tokio::spawn(connector.clone().settle());
         Ok(connector)
-    }
-
-    /// Ends all background work.
-    pub fn retire(&self) {
-        self.share.retired.cancel();
-        self.mounts.iter().for_each(|mount| mount.retire());
-    }
-
-    pub fn is_current(&self, config: &FilesystemConfig) -> bool {
-        self.share.config == *config && self.share.private == self.share.host.private()
-    }
-
-    pub fn allows(&self, tool: &Tool<Filesystem>) -> Result<(), Error> {
-        let config = &self.share.config;
-        let why = if tool.needs() > config.permission {
-            "the share is read-only"
-        } else if config
-            .tools
-            .as_ref()
-            .is_some_and(|allowed| allowed.iter().all(|name| name != tool.name))
-        {
-            "it is not in the allowlist of tools"
-        } else if tool.name == tools::LIST_CHANGES.name && self.tracker.is_none() {
-            "it needs --change-tracking-file"
-        } else {
-            return Ok(());
-        };
-        Err(Error::ToolNotAllowed(tool.name, why))
-    }
-
-    pub fn root_states(&self) -> Vec<RootStatus> {
-        self.mounts.iter().map(|mount| mount.status()).collect()
     }
 
     pub fn start_indexing(self: &Arc<Self>) {
@@ -145,6 +113,58 @@ impl Filesystem {
         let _ = tokio::time::timeout(SETTLING, futures::future::join(private, probes)).await;
         self.share.settled.cancel();
         tracking::begin(&self).await;
+    }
+}
+
+impl Connector for Filesystem {
+    fn instructions(&self) -> &'static str {
+        INSTRUCTIONS
+    }
+
+    fn is_current(&self) -> bool {
+        self.share.private == self.share.host.private()
+    }
+
+    fn retire(&self) {
+        self.share.retired.cancel();
+        self.mounts.iter().for_each(|mount| mount.retire());
+    }
+
+    fn read_resource(self: Arc<Self>, call: Arc<Call>, uri: String) -> Pending<ResourceContents> {
+        Box::pin(async move {
+            resources::Use::Read.check(&self)?;
+            resources::read(self, call, &uri).await
+        })
+    }
+
+    fn logged_path(&self, given: String) -> String {
+        self.shown(&given).unwrap_or(given)
+    }
+
+    fn root_states(&self) -> Vec<RootStatus> {
+        self.mounts.iter().map(|mount| mount.status()).collect()
+    }
+}
+
+impl Tools for Filesystem {
+    const TOOLS: &'static [&'static Tool<Self>] = &TOOLS;
+
+    fn allows(&self, tool: &Tool<Filesystem>) -> Result<(), Error> {
+        let config = &self.share.config;
+        let why = if tool.signature().needs() > config.permission {
+            "the share is read-only"
+        } else if config
+            .tools
+            .as_ref()
+            .is_some_and(|allowed| allowed.iter().all(|name| name != tool.name))
+        {
+            "it is not in the allowlist of tools"
+        } else if tool.name == tools::LIST_CHANGES.name && self.tracker.is_none() {
+            "it needs --change-tracking-file"
+        } else {
+            return Ok(());
+        };
+        Err(Error::ToolNotAllowed(tool.name, why))
     }
 }
 

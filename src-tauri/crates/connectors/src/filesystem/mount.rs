@@ -11,10 +11,10 @@ use parking_lot::Mutex;
 use tokio::sync::{Semaphore, oneshot, watch};
 
 use super::Share;
+use super::config::RootConfig;
 use super::index::Indexing;
 use super::reading::LastDocument;
 use super::watch::Feed;
-use crate::config::RootConfig;
 use crate::confine::{Root, Rules, Stat, absolute};
 use crate::error::Error;
 use crate::gate::Call;

@@ -19,6 +19,7 @@ use super::tools::{self, Listing};
 use super::watch::Trust;
 use crate::confine::walk::{Entry, Visitor};
 use crate::confine::{Intent, Kind, absolute, name};
+use crate::connector::Tools;
 use crate::error::Error;
 use crate::gate::Call;
 use crate::page::{Page, decode_cursor, encode_cursor};

@@ -14,6 +14,7 @@ use super::Filesystem;
 use super::scope::Filter;
 use crate::confine::walk::{Entry, Visitor};
 use crate::confine::{Intent, Kind, name};
+use crate::connector::Tools;
 use crate::error::{Error, describe};
 use crate::gate::Call;
 use crate::host::Host;

@@ -1,25 +1,19 @@
 //! Who asked for what, and how it ended.
 
-use std::time::Duration;
-
 use jiff::Timestamp;
-use parking_lot::Mutex;
 use rusqlite::{Connection, Row, params};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use super::{Journal, JournalError, in_transaction};
+use super::{Journal, JournalError};
 use crate::confine::name::composed;
 use crate::time;
 
 const KEPT_NANOSECONDS: i64 = 365 * 86_400 * 1_000_000_000;
 const MAX_ENTRIES: i64 = 2_000_000;
-/// Entries held in memory while the log cannot be written.
-const MAX_BACKLOG: usize = 20_000;
 const MAX_FIELD_BYTES: usize = 2048;
-/// After a write, entries gather for this long, so that a burst of calls costs few commits.
-const GATHER: Duration = Duration::from_millis(2);
+const MAX_COMMAND_BYTES: usize = 8192;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
 #[serde(rename_all = "kebab-case")]
@@ -29,6 +23,10 @@ pub enum Via {
     Http,
     /// The owner, in the window or on the command line.
     Owner,
+    /// A script of another share, whose name stands as the client.
+    Script,
+    /// An automation, whose name stands as the client.
+    Automation,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
@@ -37,6 +35,8 @@ pub enum Outcome {
     Ok,
     Refused,
     Failed,
+    /// A program was started, and its end has not been seen.
+    Started,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
@@ -52,6 +52,8 @@ pub struct ActivityEntry {
     /// A tool's name, an MCP method such as `resources/read`, or `undo`.
     pub tool: String,
     pub paths: Vec<String>,
+    /// The command or code that was to run.
+    pub command: Option<String>,
     pub outcome: Outcome,
     /// Why it was refused or failed.
     pub detail: Option<String>,
@@ -62,7 +64,7 @@ pub struct ActivityEntry {
 #[derive(Clone, Debug, Default, Serialize, Deserialize, TS)]
 pub struct ActivityQuery {
     pub share: Option<String>,
-    /// Words that must each occur in a path, the share, the tool or the client, in any letter case.
+    /// Words that must each occur in a path, the command, the share, the tool or the client, in any letter case.
     pub text: Option<String>,
     /// Only changes that can be or have been undone.
     pub changes_only: bool,
@@ -80,16 +82,7 @@ pub struct Request {
     pub client: String,
     pub tool: String,
     pub paths: Vec<String>,
-}
-
-/// Entries on their way to the disk, so that no read waits for it.
-#[derive(Default)]
-pub struct Backlog(Mutex<Waiting>);
-
-#[derive(Default)]
-struct Waiting {
-    entries: Vec<(Request, Outcome, Option<String>)>,
-    writer: Option<std::sync::mpsc::SyncSender<()>>,
+    pub command: Option<String>,
 }
 
 impl Journal {
@@ -103,7 +96,7 @@ impl Journal {
         let database = self.open()?;
         let mut select = database.prepare(
             "SELECT id, time, share, via, client, tool, paths, outcome, detail, undone,
-                    id IN (SELECT id FROM changes) AND id NOT IN (SELECT change FROM claims) AS undoable
+                    id IN (SELECT id FROM changes) AND id NOT IN (SELECT change FROM claims) AS undoable, command
              FROM activity WHERE id < ?1 AND (?2 IS NULL OR share = ?2) AND (NOT ?3 OR undone OR undoable)
              ORDER BY id DESC",
         )?;
@@ -115,7 +108,7 @@ impl Journal {
         let mut entries = Vec::new();
         while let Some(row) = rows.next()?.filter(|_| entries.len() < query.limit as usize) {
             if !words.is_empty() {
-                let fields = [2, 4, 5, 6]
+                let fields = [2, 4, 5, 6, 11]
                     .map(|column| row.get_ref_unwrap(column).as_str().unwrap_or_default());
                 let text = fold(&fields.join(" "));
                 if !words.iter().all(|word| text.contains(word)) {
@@ -126,58 +119,6 @@ impl Journal {
         }
         Ok(entries)
     }
-
-    /// Returns at once, and says if this is the first entry, for which the log has yet to be opened.
-    pub(crate) fn log(&self, request: Request, outcome: Outcome, detail: Option<String>) -> bool {
-        let mut waiting = self.0.backlog.0.lock();
-        let is_first = waiting.writer.is_none();
-        if waiting.entries.len() < MAX_BACKLOG {
-            waiting.entries.push((request.clipped(), outcome, detail.map(clip)));
-        }
-        let _ = waiting.writer.get_or_insert_with(|| self.start_writer()).try_send(());
-        is_first
-    }
-
-    pub(crate) fn flush(&self) {
-        let idle = self.0.backlog.0.lock().writer.is_none();
-        if let Some(Err(error)) = (!idle).then(|| self.with_database(|_| Ok(()))) {
-            tracing::warn!(%error, "activity could not be logged");
-        }
-    }
-
-    pub(super) fn write_backlog(&self, database: &mut Connection) {
-        let mut entries = std::mem::take(&mut self.0.backlog.0.lock().entries);
-        if entries.is_empty() {
-            return;
-        }
-        let written = in_transaction(database, |database| {
-            entries.iter().try_for_each(|(request, outcome, detail)| {
-                insert(database, request, *outcome, detail.as_deref()).map(drop)
-            })
-        });
-        match written {
-            Ok(()) => self.0.updates.send_replace(()),
-            Err(error) => {
-                tracing::warn!(%error, "activity could not be logged, and is kept for later");
-                let mut waiting = self.0.backlog.0.lock();
-                entries.append(&mut waiting.entries);
-                entries.truncate(MAX_BACKLOG);
-                waiting.entries = entries;
-            }
-        }
-    }
-
-    fn start_writer(&self) -> std::sync::mpsc::SyncSender<()> {
-        let (wake, woken) = std::sync::mpsc::sync_channel(1);
-        let journal = std::sync::Arc::downgrade(&self.0);
-        std::thread::spawn(move || {
-            while let Some(journal) = woken.recv().ok().and_then(|()| journal.upgrade()) {
-                Journal(journal).flush();
-                std::thread::sleep(GATHER);
-            }
-        });
-        wake
-    }
 }
 
 impl Request {
@@ -187,6 +128,7 @@ impl Request {
             client: clip(self.client),
             tool: clip(self.tool),
             paths: self.paths.into_iter().map(clip).collect(),
+            command: self.command.map(|command| clip_to(command, MAX_COMMAND_BYTES)),
             ..self
         }
     }
@@ -198,8 +140,8 @@ pub fn insert(
     outcome: Outcome,
     detail: Option<&str>,
 ) -> Result<i64, JournalError> {
-    let Request { time, share, via, client, tool, paths } = request;
-    let sql = "INSERT INTO activity (time, share, via, client, tool, paths, outcome, detail) VALUES (?, ?, ?, ?, ?, ?, ?, ?)";
+    let Request { time, share, via, client, tool, paths, command } = request;
+    let sql = "INSERT INTO activity (time, share, via, client, tool, paths, outcome, detail, command) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)";
     let values = params![
         time,
         share,
@@ -208,7 +150,8 @@ pub fn insert(
         tool,
         serde_json::to_string(paths)?,
         word(outcome)?,
-        detail
+        detail,
+        command
     ];
     Ok(database.prepare_cached(sql)?.insert(values)?)
 }
@@ -248,6 +191,7 @@ fn entry(row: &Row) -> Result<ActivityEntry, JournalError> {
         client: row.get(4)?,
         tool: row.get(5)?,
         paths: serde_json::from_str(&row.get::<_, String>(6)?)?,
+        command: row.get(11)?,
         outcome: from_word(row.get(7)?)?,
         detail: row.get(8)?,
         undone: row.get(9)?,
@@ -263,9 +207,13 @@ fn from_word<T: DeserializeOwned>(word: String) -> serde_json::Result<T> {
     serde_json::from_value(word.into())
 }
 
-fn clip(mut text: String) -> String {
-    if text.len() > MAX_FIELD_BYTES {
-        text.truncate(text.floor_char_boundary(MAX_FIELD_BYTES));
+pub(super) fn clip(text: String) -> String {
+    clip_to(text, MAX_FIELD_BYTES)
+}
+
+fn clip_to(mut text: String, bytes: usize) -> String {
+    if text.len() > bytes {
+        text.truncate(text.floor_char_boundary(bytes));
         text.push('…');
         text.shrink_to_fit();
     }

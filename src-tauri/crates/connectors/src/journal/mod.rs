@@ -3,6 +3,7 @@
 //! Both live in one SQLite file that the engine and any connectors run alone share.
 
 mod activity;
+mod backlog;
 mod change;
 mod claims;
 mod copies;
@@ -25,13 +26,13 @@ use tokio::sync::watch;
 
 pub(crate) use activity::Request;
 pub use activity::{ActivityEntry, ActivityQuery, Outcome, Via};
+pub(crate) use backlog::Started;
 pub(crate) use change::{Change, Done};
 pub use undo::UndoError;
 
 use crate::storage::{StorageError, open_database};
 
-const FORMAT_VERSION: u32 = 1;
-const SCHEMA: &str = include_str!("schema.sql");
+const MIGRATIONS: [&str; 2] = [include_str!("schema.sql"), include_str!("add_command.sql")];
 const TIDY_INTERVAL: Duration = Duration::from_secs(3600);
 
 #[derive(Debug, thiserror::Error)]
@@ -64,7 +65,7 @@ struct Shared {
     folder: PathBuf,
     /// Opened at first use, with the time it was last tidied.
     database: Mutex<Option<(Connection, Instant)>>,
-    backlog: activity::Backlog,
+    backlog: backlog::Backlog,
     updates: watch::Sender<()>,
     owner: Mutex<Option<claims::Owner>>,
     /// The changes that threads of this process are working on.
@@ -76,7 +77,7 @@ impl Journal {
         Journal(Arc::new(Shared {
             folder: folder.to_owned(),
             database: Mutex::new(None),
-            backlog: activity::Backlog::default(),
+            backlog: backlog::Backlog::default(),
             updates: watch::Sender::new(()),
             owner: Mutex::new(None),
             active: Mutex::default(),
@@ -94,7 +95,7 @@ impl Journal {
     }
 
     fn open(&self) -> Result<Connection, JournalError> {
-        Ok(open_database(&self.0.folder.join("activity.sqlite"), FORMAT_VERSION, SCHEMA)?)
+        Ok(open_database(&self.0.folder.join("activity.sqlite"), &MIGRATIONS)?)
     }
 
     fn with_database<T>(

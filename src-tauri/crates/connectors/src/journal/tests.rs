@@ -31,6 +31,7 @@ impl Setting {
             client: String::new(),
             tool: "write_file".into(),
             paths: vec!["Ü.txt".into()],
+            command: None,
         };
         let place = self.root.exact("Ü.txt")?;
         let done = self.journal.change(

@@ -76,6 +76,7 @@ impl Journal {
         let (share, paths) = self.undoable_entry(id)?;
         let outcome = self.take_back(id);
         let request = Request {
+            command: None,
             time: time::now(),
             share,
             via: Via::Owner,
@@ -84,7 +85,11 @@ impl Journal {
             paths,
         };
         let failure = outcome.as_ref().err().map(UndoError::to_string);
-        self.log(request, if failure.is_none() { Outcome::Ok } else { Outcome::Failed }, failure);
+        self.log_now(
+            request,
+            if failure.is_none() { Outcome::Ok } else { Outcome::Failed },
+            failure,
+        );
         self.flush();
         outcome
     }

@@ -14,16 +14,13 @@ use tokio_util::sync::{CancellationToken, DropGuard};
 use notifications::{Interests, Outlet};
 pub use transport::ServeError;
 
+use crate::connector::downcast;
 use crate::error::Error;
+use crate::filesystem::Filesystem;
 use crate::filesystem::resources::{self, Use};
-use crate::filesystem::{Filesystem, TOOLS};
 use crate::gate::{Call, Caller, Gate, Sender};
-use crate::tool::Arguments;
 
 const MAX_SUBSCRIPTIONS: usize = 1000;
-const INSTRUCTIONS: &str = "Files that the user has shared from their computer. Paths are relative to the share and use `/`; \
-    list_directory without a path shows its top. search_files looks inside PDF, Office and mail files too, and read_file gives \
-    their text. The user sees every call and can undo every change.";
 
 type Context = RequestContext<RoleServer>;
 
@@ -59,10 +56,10 @@ impl Session {
     fn sender(&self, context: &Context) -> Sender {
         self.noticed();
         let client = context.client_info().map(|client| client.name).unwrap_or_default();
-        Sender { via: self.caller.via, client, cancelled: context.ct.clone(), progress: None }
+        Sender { cancelled: context.ct.clone(), ..Sender::new(self.caller.via, client) }
     }
 
-    /// Passes a request about resources through the gate.
+    /// Passes a request that only a share of files can answer through the gate.
     async fn resource<T, Running: Future<Output = Result<T, Error>>>(
         &self,
         context: &Context,
@@ -70,16 +67,13 @@ impl Session {
         path: Option<&str>,
         run: impl FnOnce(Arc<Filesystem>, Arc<Call>) -> Running,
     ) -> Result<T, Error> {
-        let admit =
-            |connector: &Filesystem| what.check(connector).map(|()| (Arguments::default(), run));
-        self.gate
-            .pass(
-                self.sender(context),
-                what.method(),
-                path.into_iter().map(String::from).collect(),
-                admit,
-            )
-            .await
+        let run = |connector, call| async move {
+            let missing = || Error::NoSuchResource(path.unwrap_or_default().to_owned());
+            let connector = downcast::<Filesystem>(connector).ok_or_else(missing)?;
+            what.check(&connector)?;
+            run(connector, call).await
+        };
+        self.gate.pass_method(self.sender(context), what.method(), path, run).await
     }
 
     async fn follow(
@@ -118,11 +112,11 @@ impl ServerHandler for Session {
             capabilities =
                 capabilities.enable_resources_subscribe().enable_resources_list_changed();
         }
-        ServerConfig::new(capabilities.build())
-            .with_server_info(
-                Implementation::new("hubport", env!("CARGO_PKG_VERSION")).with_title("Hubport"),
-            )
-            .with_instructions(INSTRUCTIONS)
+        let mut info = ServerConfig::new(capabilities.build()).with_server_info(
+            Implementation::new("hubport", env!("CARGO_PKG_VERSION")).with_title("Hubport"),
+        );
+        info.instructions = self.gate.state().connector.map(|it| it.instructions().to_owned());
+        info
     }
 
     async fn initialize(
@@ -165,11 +159,7 @@ impl ServerHandler for Session {
         _: Context,
     ) -> Result<ListToolsResult, ErrorData> {
         self.noticed();
-        let connector = self.gate.state().connector;
-        let allowed = TOOLS.iter().filter(|tool| {
-            connector.as_ref().is_some_and(|connector| connector.allows(tool).is_ok())
-        });
-        Ok(ListToolsResult::with_all_items(allowed.map(|tool| tool.describe()).collect()))
+        Ok(ListToolsResult::with_all_items(self.gate.list_tools()))
     }
 
     async fn call_tool(
@@ -198,13 +188,7 @@ impl ServerHandler for Session {
             reply = self.gate.call_tool(sender, &request.name, request.arguments.unwrap_or_default()) => reply,
             never = reporting => never,
         };
-        Ok(reply
-            .unwrap_or_else(|error| {
-                CallToolResult::error(vec![ContentBlock::text(crate::text::without_nul(
-                    error.to_string(),
-                ))])
-            })
-            .into())
+        Ok(reply.unwrap_or_else(Error::into_result).into())
     }
 
     async fn list_resources(
@@ -230,7 +214,7 @@ impl ServerHandler for Session {
     ) -> Result<ListResourceTemplatesResult, ErrorData> {
         self.noticed();
         let readable =
-            self.gate.state().connector.filter(|connector| Use::Read.check(connector).is_ok());
+            self.gate.state().connector().filter(|connector| Use::Read.check(connector).is_ok());
         Ok(ListResourceTemplatesResult::with_all_items(
             readable.map(|_| resources::template()).into_iter().collect(),
         ))
@@ -242,11 +226,7 @@ impl ServerHandler for Session {
         context: Context,
     ) -> Result<ReadResourceResponse, ErrorData> {
         let uri = request.uri.as_str();
-        let contents = self
-            .resource(&context, Use::Read, Some(uri), |connector, call| {
-                resources::read(connector, call, uri)
-            })
-            .await;
+        let contents = self.gate.read_resource(self.sender(&context), uri).await;
         Ok(ReadResourceResult::new(vec![
             contents.map_err(|error| protocol_error(error, Some(uri)))?,
         ])
@@ -335,7 +315,9 @@ impl ServerHandler for Session {
 fn or_nothing<T: Default>(outcome: Result<T, Error>) -> Result<T, ErrorData> {
     match outcome {
         Err(error @ Error::Argument { .. }) => Err(protocol_error(error, None)),
-        Err(Error::NotFound(_) | Error::NotAFolder(_)) => Ok(T::default()),
+        Err(Error::NotFound(_) | Error::NotAFolder(_) | Error::NoSuchResource(_)) => {
+            Ok(T::default())
+        }
         Err(error) if error.outcome() == crate::Outcome::Refused => Ok(T::default()),
         outcome => outcome.map_err(|error| protocol_error(error, None)),
     }
@@ -344,7 +326,7 @@ fn or_nothing<T: Default>(outcome: Result<T, Error>) -> Result<T, ErrorData> {
 fn protocol_error(error: Error, uri: Option<&str>) -> ErrorData {
     let message = error.to_string();
     match error {
-        Error::NotFound(_) => {
+        Error::NotFound(_) | Error::NoSuchResource(_) => {
             ErrorData::resource_not_found(message, uri.map(|uri| serde_json::json!({"uri": uri})))
         }
         Error::Io { .. } | Error::Unavailable { .. } | Error::Internal => {

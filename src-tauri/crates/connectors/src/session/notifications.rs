@@ -65,7 +65,7 @@ pub async fn forward(gate: Gate, outlet: Outlet, interests: watch::Receiver<Inte
     let mut states = gate.states();
     loop {
         let state = states.borrow_and_update().clone();
-        let watched = state.connector.filter(|_| state.closed.is_none() && are_on());
+        let watched = state.connector().filter(|_| state.closed.is_none() && are_on());
         let following = async {
             if let Some(connector) = watched {
                 let forwarder =

@@ -157,6 +157,7 @@ fn share(name: &str, state: ShareState, cause: Option<Cause>) -> ShareStatus {
         state,
         cause,
         detail: String::new(),
+        approval: Default::default(),
         config: ConnectorConfig::Filesystem(Default::default()),
         activity: Default::default(),
         http_url: None,

@@ -36,8 +36,8 @@ impl Policy {
     }
 }
 
-pub(crate) fn folders_of(ConnectorConfig::Filesystem(config): &ConnectorConfig) -> Vec<PathBuf> {
-    config.path.iter().chain(config.volumes.iter().map(|volume| &volume.path)).cloned().collect()
+pub(crate) fn folders_of(config: &ConnectorConfig) -> Vec<PathBuf> {
+    config.folders().into_iter().map(PathBuf::from).collect()
 }
 
 /// An allowed folder is not simply resolved too: whoever could swap it for a link could allow any.

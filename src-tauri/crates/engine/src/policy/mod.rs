@@ -52,6 +52,11 @@ pub struct Preset {
 #[serde(rename_all = "kebab-case")]
 pub enum ConnectorKind {
     Filesystem,
+    Terminal,
+    Python,
+    Sandbox,
+    Js,
+    Forms,
     /// Whatever `hubport mcp` registers.
     Mcp,
 }
@@ -87,7 +92,7 @@ impl Policy {
 
     /// `config` as it may be served, or why it may not. Can wait a little for a drive.
     pub fn admit(&self, config: &ConnectorConfig) -> Result<ConnectorConfig, Error> {
-        self.check_kind(config.into())?;
+        self.check_connector(config)?;
         self.check_folders(folders_of(config))?;
         Ok(self.narrowed(config.clone()))
     }
@@ -112,6 +117,7 @@ impl Policy {
             Share {
                 name: name.clone(),
                 connector: connector.clone(),
+                approval: None,
                 managed: true,
                 enabled: !choices.off,
                 http_token_hash: choices.http_token_hash,
@@ -128,6 +134,25 @@ impl Policy {
 
     pub(crate) fn preset(&self, name: &str) -> Option<&Preset> {
         self.shares.iter().find(|preset| same_name(&preset.name, name))
+    }
+
+    /// A rule about files also forbids the connectors that would not keep it.
+    pub fn check_connector(&self, config: &ConnectorConfig) -> Result<(), Error> {
+        use ConnectorKind::*;
+        let own_workspace = self.read_only && !config.folders().is_empty();
+        let (kinds, escapes): (&[_], _) = match config {
+            ConnectorConfig::Filesystem(_) => (&[Filesystem], false),
+            ConnectorConfig::Terminal => (&[Terminal], self.limits_files()),
+            ConnectorConfig::Python => (&[Python], self.limits_files()),
+            ConnectorConfig::Combined => (&[Terminal, Python], self.limits_files()),
+            ConnectorConfig::Sandbox(_) => (&[Sandbox], own_workspace),
+            ConnectorConfig::Js(_) => (&[Js], own_workspace),
+            ConnectorConfig::Forms(_) => (&[Forms], false),
+        };
+        if escapes {
+            return Err(Error::ConnectorForbidden { kind: kinds[0] });
+        }
+        kinds.iter().try_for_each(|&kind| self.check_kind(kind))
     }
 
     pub(crate) fn check_kind(&self, kind: ConnectorKind) -> Result<(), Error> {
@@ -148,20 +173,11 @@ impl Policy {
             || self.check_kind(ConnectorKind::Filesystem).is_err()
     }
 
-    fn narrowed(
-        &self,
-        ConnectorConfig::Filesystem(mut config): ConnectorConfig,
-    ) -> ConnectorConfig {
-        if self.read_only {
+    fn narrowed(&self, mut config: ConnectorConfig) -> ConnectorConfig {
+        if let (ConnectorConfig::Filesystem(config), true) = (&mut config, self.read_only) {
             config.permission = Permission::ReadOnly;
         }
-        ConnectorConfig::Filesystem(config)
-    }
-}
-
-impl From<&ConnectorConfig> for ConnectorKind {
-    fn from(ConnectorConfig::Filesystem(_): &ConnectorConfig) -> Self {
-        Self::Filesystem
+        config
     }
 }
 
@@ -169,6 +185,11 @@ impl ConnectorKind {
     pub(crate) fn command(self) -> &'static str {
         match self {
             Self::Filesystem => "filesystem-connector",
+            Self::Terminal => "terminal-executor",
+            Self::Python => "python-executor",
+            Self::Sandbox => "sandbox",
+            Self::Js => "js-executor",
+            Self::Forms => "forms-connector",
             Self::Mcp => "mcp",
         }
     }

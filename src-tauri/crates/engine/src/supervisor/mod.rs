@@ -199,7 +199,7 @@ impl Supervisor {
                 (before.remove(&saved.name).filter(|share| share.saved.managed == saved.managed))
                     .unwrap_or_else(|| RunningShare::new(saved, &self.host, &self.changed));
             share.saved = saved.clone();
-            share.forbidden = self.policy.check_kind((&saved.connector).into()).is_err();
+            share.forbidden = self.policy.check_connector(&saved.connector).is_err();
             share.set_gate(&self.home, self.settings.current_pause().is_some());
             self.shares.insert(saved.name.clone(), share);
         }

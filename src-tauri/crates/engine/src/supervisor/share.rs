@@ -39,7 +39,7 @@ pub(super) struct RunningShare {
 
 #[derive(PartialEq)]
 enum GateSetting {
-    Off,
+    Closed(Closed),
     Paused(ConnectorConfig),
     Open(ConnectorConfig),
 }
@@ -81,9 +81,11 @@ impl RunningShare {
     }
 
     pub fn set_gate(&mut self, home: &Home, paused: bool) {
+        self.served.gate.set_approval(self.saved.approval());
         let config = || with_tracking(home, &self.saved.name, &self.saved.connector);
         let wanted = match (self.is_on(), paused) {
-            (false, _) => GateSetting::Off,
+            (false, _) if self.saved.enabled => GateSetting::Closed(Closed::Forbidden),
+            (false, _) => GateSetting::Closed(Closed::Off),
             (true, true) => GateSetting::Paused(config()),
             (true, false) => GateSetting::Open(config()),
         };
@@ -92,8 +94,8 @@ impl RunningShare {
         }
         let gate = &self.served.gate;
         let outcome = match &wanted {
-            GateSetting::Off => {
-                gate.close(Closed::Off);
+            GateSetting::Closed(why) => {
+                gate.close(*why);
                 Ok(())
             }
             GateSetting::Paused(config) => gate.pause_with(config),
@@ -177,6 +179,7 @@ impl RunningShare {
             detail: state.describe(cause.as_ref()),
             cause,
             config: self.saved.connector.clone(),
+            approval: self.saved.approval(),
             activity,
             http_url,
         }

@@ -42,7 +42,7 @@ pub enum Protection {
 impl Rules {
     /// Knows the roots as they are spelled until `move_root` says where they really are.
     pub fn new(config: &FilesystemConfig) -> Result<Rules, ConfigError> {
-        let root = |root: crate::config::RootConfig| RootRule {
+        let root = |root: crate::filesystem::config::RootConfig| RootRule {
             key: absolute::key(&root.path),
             prefix: name::folded(root.volume.unwrap_or_default()),
             read_only: root.read_only,

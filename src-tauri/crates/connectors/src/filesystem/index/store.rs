@@ -7,7 +7,7 @@ use hubport_documents::{Document, DocumentError, EXTRACTOR_VERSION};
 use rusqlite::{Connection, OptionalExtension, params};
 
 use crate::confine::{Kind, Stat};
-use crate::storage::{StorageError, open_database};
+use crate::storage::{StorageError, open_cache};
 
 /// An index in another format is made anew.
 const FORMAT_VERSION: u32 = 1000 + EXTRACTOR_VERSION;
@@ -97,7 +97,7 @@ pub fn fingerprint(path: &str, stat: &Stat) -> i64 {
 
 impl Store {
     pub fn open(file: &Path) -> Outcome<Store> {
-        Ok(Store(open_database(file, FORMAT_VERSION, SCHEMA)?))
+        Ok(Store(open_cache(file, FORMAT_VERSION, SCHEMA)?))
     }
 
     /// Lets go of the file, so that it can be removed.
