@@ -17,10 +17,13 @@ struct Declarations {
 impl TypeVisitor for Declarations {
     fn visit<T: TS + 'static + ?Sized>(&mut self) {
         // Built-in types and containers have no file of their own, and no declaration.
-        if T::output_path().is_some()
-            && self.by_name.insert(T::ident(&self.config), T::decl(&self.config)).is_none()
-        {
-            T::visit_dependencies(self);
+        if T::output_path().is_none() {
+            return;
+        }
+        let declaration = T::decl(&self.config);
+        match self.by_name.insert(T::ident(&self.config), declaration.clone()) {
+            Some(earlier) => assert_eq!(earlier, declaration, "two types have one name"),
+            None => T::visit_dependencies(self),
         }
     }
 }

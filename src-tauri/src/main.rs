@@ -8,9 +8,11 @@ mod bindings;
 mod dialogs;
 mod edits;
 mod folders;
+mod kinds;
 #[cfg(debug_assertions)]
 mod live_assets;
 mod notifications;
+mod questions;
 mod requests;
 mod shell;
 mod tray;
@@ -83,7 +85,7 @@ fn start(app: &AppHandle, home: Home) -> Result<(), Box<dyn Error>> {
         }
         started => started?,
     };
-    let shell = Shell { app: app.clone(), engine, home };
+    let shell = Shell { app: app.clone(), waiting: engine.attend_questions(), engine, home };
     app.manage(shell.clone());
 
     if shell.snapshot().preferences.autostart == Some(true)
@@ -93,6 +95,7 @@ fn start(app: &AppHandle, home: Home) -> Result<(), Box<dyn Error>> {
     }
     tray::show(&shell)?;
     spawn(notifications::announce(shell.clone()));
+    spawn(questions::attend(shell.clone()));
     spawn(view::publish(shell));
     #[cfg(unix)]
     spawn(exit_on_termination(app.clone()));

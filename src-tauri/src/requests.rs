@@ -3,10 +3,10 @@
 use std::net::SocketAddr;
 use std::path::PathBuf;
 
-use hubport_connectors::{ActivityEntry, ActivityQuery, ConnectorConfig};
+use hubport_connectors::{ActivityEntry, ActivityQuery, ConnectorConfig, visible};
 use hubport_engine::menu::Language;
 use hubport_engine::{
-    Check, CsvFormat, Error, HttpAccess, HttpSettings, Preview, TestCall, WRAPPER_DOCS_URL,
+    Answer, Check, CsvFormat, Error, HttpAccess, HttpSettings, Preview, TestCall, WRAPPER_DOCS_URL,
 };
 use serde::Deserialize;
 use serde_json::Value;
@@ -14,9 +14,10 @@ use tauri::State;
 use ts_rs::TS;
 
 use crate::folders::{self, Candidate};
+use crate::questions::{self, Asking};
 use crate::shell::{HOUR, Shell, io_error};
 use crate::view::View;
-use crate::{dialogs, edits, window};
+use crate::{dialogs, edits, kinds, window};
 
 const MACOS_FOLDER_PRIVACY: &str =
     "x-apple.systempreferences:com.apple.preference.security?Privacy_FilesAndFolders";
@@ -70,6 +71,9 @@ requests! { |shell, engine|
     inspect_folder(path: PathBuf, share: Option<String>) -> Candidate =
         folders::inspect(shell, path, share).await?;
     share_folder(share: String, path: PathBuf) -> () = folders::share(shell, &share, path).await?;
+    free_name(wanted: String) -> String = kinds::free_name(shell, &wanted);
+    add_share(share: String, config: ConnectorConfig) -> () =
+        engine.add_share(&share, config).await?;
     allow_tool(share: String, tool: String, allowed: bool) -> () =
         edits::allow(shell, &share, tool, allowed).await?;
     hide(share: String, path: String) -> () = edits::hide(shell, &share, &path).await?;
@@ -82,6 +86,15 @@ requests! { |shell, engine|
     preview(share: String, folder: String) -> Preview = engine.preview(&share, &folder).await?;
     test_call(share: String) -> TestCall = engine.test_call(&share).await?;
 
+    question() -> Option<Asking> = questions::first(shell);
+    answer(id: u32, answer: Answer) -> () = engine.answer(id, answer).await?;
+    deny_all() -> () = questions::deny_all(shell).await;
+    set_approval(share: String, ask: bool, only: Option<Vec<String>>) -> () =
+        engine.set_approval(&share, ask, only).await?;
+    revoke_allowance(share: String, digest: String) -> () =
+        engine.revoke_allowance(&share, digest).await?;
+    stop_command(share: String, id: String) -> () = engine.stop_command(&share, &id)?;
+
     client_config(share: String) -> String = engine.client_config(&share).await?;
     is_socket_address(text: String) -> bool = text.parse::<SocketAddr>().is_ok();
     configure_http(settings: HttpSettings) -> () = engine.configure_http(settings).await?;
@@ -89,7 +102,7 @@ requests! { |shell, engine|
     renew_http_token(share: String) -> HttpAccess = engine.renew_http_token(&share).await?;
     disable_http(share: String) -> () = engine.disable_http(&share).await?;
 
-    activity(query: ActivityQuery) -> Vec<ActivityEntry> = engine.activity(query).await?;
+    activity(query: ActivityQuery) -> Vec<ActivityEntry> = activity(shell, query).await?;
     diff(id: i64) -> Option<String> = engine.diff(id).await?;
     undo(id: i64) -> () = engine.undo(id).await?;
     undo_since(share: String, since: String) -> Vec<i64> =
@@ -112,6 +125,15 @@ pub async fn request(shell: State<'_, Shell>, request: Request) -> Result<Value,
 async fn choose_wrapper(shell: &Shell) -> Result<(), Error> {
     let Some(path) = dialogs::pick_file(shell).await else { return Ok(()) };
     shell.engine.set_wrapper(Some(path)).await
+}
+
+/// A command reads in the log as it did when the owner was asked.
+async fn activity(shell: &Shell, query: ActivityQuery) -> Result<Vec<ActivityEntry>, Error> {
+    let mut entries = shell.engine.activity(query).await?;
+    for command in entries.iter_mut().filter_map(|entry| entry.command.as_mut()) {
+        *command = visible(command);
+    }
+    Ok(entries)
 }
 
 fn parse_time(text: &str) -> Result<jiff::Timestamp, Error> {

@@ -8,6 +8,7 @@ use hubport_engine::{Engine, Error, Home, Preferences, Snapshot};
 use tauri::AppHandle;
 
 use crate::autostart;
+use crate::questions::Waiting;
 
 pub const HOUR: Duration = Duration::from_secs(3600);
 
@@ -16,6 +17,8 @@ pub struct Shell {
     pub app: AppHandle,
     pub engine: Engine,
     pub home: Home,
+    /// Holding this tells the engine that there is someone to ask.
+    pub waiting: Waiting,
 }
 
 impl Shell {

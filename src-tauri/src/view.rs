@@ -3,7 +3,6 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use hubport_connectors::{ConnectorConfig, ToolInfo, tools_of};
 use hubport_engine::Snapshot;
 use hubport_engine::menu::{Language, Summary};
 use jiff::tz::TimeZone;
@@ -11,6 +10,7 @@ use serde::Serialize;
 use tauri::Emitter;
 use ts_rs::TS;
 
+use crate::kinds::{self, ShareKind};
 use crate::shell::Shell;
 use crate::{autostart, edits, window};
 
@@ -24,7 +24,7 @@ pub struct View {
     language: Language,
     /// As the system has it, which the owner may change outside Hubport.
     autostart: bool,
-    tools: Vec<ToolInfo>,
+    kinds: Vec<ShareKind>,
     allowed_tools: BTreeMap<String, Vec<String>>,
     #[ts(type = r#""windows" | "macos" | "linux""#)]
     system: &'static str,
@@ -38,10 +38,10 @@ impl View {
         Self {
             summary: Summary::of(&snapshot, language, &TimeZone::system()),
             allowed_tools: edits::ticked(&snapshot),
+            kinds: kinds::all(&snapshot.policy),
             snapshot,
             language,
             autostart: autostart::is_on(&shell.home),
-            tools: tools_of(&ConnectorConfig::Filesystem(Default::default())),
             system: std::env::consts::OS,
             version: env!("CARGO_PKG_VERSION"),
         }

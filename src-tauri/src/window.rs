@@ -1,10 +1,10 @@
-//! The one window. Closing destroys it, which ends the web process.
+//! The main window. Closing destroys it, which ends the web process.
 
 use hubport_engine::{SignIn, Snapshot};
 use tauri::async_runtime::spawn;
 use tauri::webview::PageLoadEvent;
 use tauri::{
-    AppHandle, Manager, Url, WebviewUrl, WebviewWindow, WebviewWindowBuilder, WindowEvent,
+    AppHandle, Manager, Url, WebviewUrl, WebviewWindow, WebviewWindowBuilder, WindowEvent, Wry,
 };
 
 use crate::shell::Shell;
@@ -32,16 +32,14 @@ pub fn close(app: &AppHandle) {
     }
 }
 
-fn bring_up(shell: Shell) -> tauri::Result<()> {
-    #[cfg(target_os = "macos")]
-    shell.app.set_activation_policy(tauri::ActivationPolicy::Regular)?;
-    if let Some(window) = get(&shell.app) {
-        return raise(&window);
-    }
-    let window = WebviewWindowBuilder::new(&shell.app, LABEL, WebviewUrl::default())
-        .title("Hubport")
-        .inner_size(960.0, 680.0)
-        .min_inner_size(760.0, 520.0)
+/// What each of Hubport's windows has. It is hidden until its page is there and `reveal` runs.
+pub fn builder<'a>(
+    shell: &'a Shell,
+    label: &str,
+    page: &str,
+    reveal: fn(&WebviewWindow) -> tauri::Result<()>,
+) -> WebviewWindowBuilder<'a, Wry, AppHandle> {
+    WebviewWindowBuilder::new(&shell.app, label, WebviewUrl::App(page.into()))
         .center()
         .prevent_overflow()
         .data_directory(shell.home.data().join("window"))
@@ -50,11 +48,23 @@ fn bring_up(shell: Shell) -> tauri::Result<()> {
         .on_navigation(is_own_page)
         // An empty web view is white, even on a dark desktop.
         .visible(false)
-        .on_page_load(|window, page| {
+        .on_page_load(move |window, page| {
             if page.event() == PageLoadEvent::Finished {
-                let _ = raise(&window);
+                let _ = reveal(&window);
             }
         })
+}
+
+fn bring_up(shell: Shell) -> tauri::Result<()> {
+    #[cfg(target_os = "macos")]
+    shell.app.set_activation_policy(tauri::ActivationPolicy::Regular)?;
+    if let Some(window) = get(&shell.app) {
+        return raise(&window);
+    }
+    let window = builder(&shell, LABEL, "index.html", raise)
+        .title("Hubport")
+        .inner_size(960.0, 680.0)
+        .min_inner_size(760.0, 520.0)
         .build()?;
     window.on_window_event(move |event| match event {
         WindowEvent::Focused(true) => drop(spawn(on_focus(shell.clone()))),

@@ -18,21 +18,12 @@
   const isFirstRun = $derived(startedEmpty && !app.snapshot.preferences.first_run_done);
   const share = $derived(app.route.page === "share" ? findShare(app.route.name) : undefined);
 
-  $effect(() => {
-    document.documentElement.lang = app.view.language;
-  });
-
   function onkeydown(event: KeyboardEvent) {
     if ((event.ctrlKey || event.metaKey) && event.key === "w") void request("close_window");
   }
-
-  /** A browser's "Back" and "Reload" mean nothing here; copy and paste do. */
-  function oncontextmenu(event: MouseEvent) {
-    if (!(event.target instanceof HTMLInputElement) && !getSelection()?.toString()) event.preventDefault();
-  }
 </script>
 
-<svelte:window {onkeydown} {oncontextmenu} />
+<svelte:window {onkeydown} />
 
 {#if isFirstRun}
   <Welcome />

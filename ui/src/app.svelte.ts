@@ -1,6 +1,7 @@
 // The window's only state: the latest view from Rust, and where the owner is in it.
 import { request } from "./api";
 import type { View } from "./bindings";
+import { oneAtATime } from "./pace";
 
 export type Route =
   | { page: "shares" | "activity" | "settings" | "check" }
@@ -8,8 +9,6 @@ export type Route =
 
 let view = $state.raw<View>();
 let route = $state.raw<Route>({ page: "shares" });
-let asked = 0;
-let shown = 0;
 
 export const app = {
   get view(): View {
@@ -28,10 +27,7 @@ export function go(to: Route): void {
   route = to;
 }
 
-export async function refresh(): Promise<void> {
-  const turn = ++asked;
-  const answer = await request("view");
-  if (turn < shown) return;
-  shown = turn;
-  view = answer;
-}
+export const refresh = oneAtATime(async () => {
+  view = await request("view");
+  document.documentElement.lang = view.language;
+});

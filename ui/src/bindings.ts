@@ -8,7 +8,11 @@ client: string,
 /**
  * A tool's name, an MCP method such as `resources/read`, or `undo`.
  */
-tool: string, paths: Array<string>, outcome: Outcome,
+tool: string, paths: Array<string>,
+/**
+ * The command or code that was to run.
+ */
+command: string | null, outcome: Outcome,
 /**
  * Why it was refused or failed.
  */
@@ -16,7 +20,7 @@ detail: string | null, undoable: boolean, undone: boolean, };
 
 export type ActivityQuery = { share: string | null,
 /**
- * Words that must each occur in a path, the share, the tool or the client, in any letter case.
+ * Words that must each occur in a path, the command, the share, the tool or the client, in any letter case.
  */
 text: string | null,
 /**
@@ -27,6 +31,36 @@ changes_only: boolean,
  * Only entries with a lower id.
  */
 before: number | null, limit: number, };
+
+export type Allowance = {
+/**
+ * SHA-256 over the tool and all that was proposed.
+ */
+digest: string, tool: string,
+/**
+ * The start of what the owner saw.
+ */
+summary: string, };
+
+export type Answer = "once" | "always" | "deny";
+
+export type Approval = { ask: boolean,
+/**
+ * The tools to ask about. `None` is all that change or run something.
+ */
+only: Array<string> | null, always_allowed: Array<Allowance>, };
+
+export type Asking = { question: Question,
+/**
+ * How many more wait behind it.
+ */
+others: number, };
+
+export type BrokenForm = {
+/**
+ * Relative to the forms folder.
+ */
+file: string, line: number | null, cause: string, };
 
 export type Candidate = { path: string, is_folder: boolean,
 /**
@@ -54,13 +88,23 @@ export type Check = { subject: Subject, verdict: Verdict, problem: Problem | nul
  */
 detail: string, };
 
-export type ConfigError = { "code": "no-folder" } | { "code": "not-absolute", flag: string, path: string, } | { "code": "bad-volume", value: string, } | { "code": "bad-volume-name", name: string, cause: string, } | { "code": "duplicate-volume", name: string, } | { "code": "bad-permission", value: string, } | { "code": "unknown-tool", name: string, } | { "code": "bad-exclusion", pattern: string, cause: string, } | { "code": "too-many", flag: string, limit: number, };
+export type ConfigError = { "code": "no-folder" } | { "code": "not-absolute", flag: string, path: string, } | { "code": "bad-volume", value: string, } | { "code": "bad-volume-name", name: string, cause: string, } | { "code": "duplicate-volume", name: string, } | { "code": "bad-permission", value: string, } | { "code": "unknown-tool", name: string, } | { "code": "bad-exclusion", pattern: string, cause: string, } | { "code": "too-many", flag: string, limit: number, } | { "code": "bad-flag", flag: string, cause: string, } | { "code": "unavailable", cause: string, };
 
-export type ConnectorConfig = { "kind": "filesystem" } & FilesystemConfig;
+export type ConnectorConfig = { "kind": "filesystem" } & FilesystemConfig | { "kind": "terminal" } | { "kind": "python" } | { "kind": "combined" } | { "kind": "sandbox" } & SandboxConfig | { "kind": "js" } & JsConfig | { "kind": "forms" } & FormsConfig;
 
-export type ConnectorKind = "filesystem" | "mcp";
+export type ConnectorKind = "filesystem" | "terminal" | "python" | "sandbox" | "js" | "forms" | "mcp";
 
-export type Error = { "code": "bad-address" } | { "code": "insecure-address" } | { "code": "bad-key" } | { "code": "bad-proxy" } | { "code": "proxy-password" } | { "code": "bad-share-name", name: string, } | { "code": "share-exists", name: string, } | { "code": "no-such-share", name: string, } | { "code": "too-many-shares", limit: number, } | { "code": "config", error: ConfigError, } | { "code": "undo", error: UndoError, } | { "code": "not-a-program", path: string, } | { "code": "tls-required" } | { "code": "tls", message: string, } | { "code": "keyring", message: string, } | { "code": "settings-unreadable", message: string, } | { "code": "policy-unreadable", message: string, } | { "code": "hub-managed", url: string, } | { "code": "proxy-managed" } | { "code": "share-managed", name: string, } | { "code": "folder-forbidden", path: string, allowed: Array<string>, } | { "code": "connector-forbidden", kind: ConnectorKind, } | { "code": "http-forbidden" } | { "code": "io", message: string, } | { "code": "call", message: string, } | { "code": "stopped" };
+export type Detail = {
+/**
+ * An argument's name, such as `command`, `working_directory` or `path`.
+ */
+name: string,
+/**
+ * Characters that show nothing, or reorder others, are spelled out.
+ */
+text: string, omitted_bytes: number, };
+
+export type Error = { "code": "bad-address" } | { "code": "insecure-address" } | { "code": "bad-key" } | { "code": "bad-proxy" } | { "code": "proxy-password" } | { "code": "bad-share-name", name: string, } | { "code": "share-exists", name: string, } | { "code": "no-such-share", name: string, } | { "code": "too-many-shares", limit: number, } | { "code": "config", error: ConfigError, } | { "code": "undo", error: UndoError, } | { "code": "not-a-program", path: string, } | { "code": "tls-required" } | { "code": "tls", message: string, } | { "code": "keyring", message: string, } | { "code": "settings-unreadable", message: string, } | { "code": "policy-unreadable", message: string, } | { "code": "hub-managed", url: string, } | { "code": "proxy-managed" } | { "code": "share-managed", name: string, } | { "code": "folder-forbidden", path: string, allowed: Array<string>, } | { "code": "connector-forbidden", kind: ConnectorKind, } | { "code": "http-forbidden" } | { "code": "io", message: string, } | { "code": "call", message: string, } | { "code": "question-gone" } | { "code": "stopped" };
 
 export type FilesystemConfig = {
 /**
@@ -80,6 +124,12 @@ change_tracking_file: string | null, exclude: Array<string>, share_secrets: bool
  */
 allow_autorun: boolean, };
 
+export type FormsConfig = {
+/**
+ * The folder of form files.
+ */
+forms: string, };
+
 export type HttpAccess = { url: string, token: string, };
 
 export type HttpSettings = { address: string,
@@ -94,9 +144,23 @@ export type Icon = "off" | "paused" | "local" | "connecting" | "connected" | "at
 
 export type IndexProgress = { files_done: number, files_total: number, };
 
+export type JsConfig = { profile: Profile,
+/**
+ * Holds `assets` and `workspace`. `None` is a folder of Hubport's for this share.
+ */
+workspace: string | null,
+/**
+ * The shares whose tools scripts may call.
+ */
+uses: Array<string>,
+/**
+ * The hosts that scripts of the automation profile may fetch from.
+ */
+fetch_hosts: Array<string>, };
+
 export type Language = "de" | "en";
 
-export type Outcome = "ok" | "refused" | "failed";
+export type Outcome = "ok" | "refused" | "failed" | "started";
 
 export type Pause = {
 /**
@@ -134,9 +198,25 @@ export type PreviewEntry = { path: string, is_folder: boolean, size: number, };
 
 export type Problem = "policy-unreadable" | "connector-forbidden" | "settings-unreadable" | "keyring-unavailable" | "signed-out" | "bad-sign-in" | "proxy-unreachable" | "proxy-needs-sign-in" | "hub-unreachable" | "certificate-untrusted" | "wrapper-missing" | "folder-offline" | "folder-stalled" | "folder-denied" | "folder-forbidden" | "folder-blocked-by-macos" | "link-down" | "http-down";
 
-export type Replies = { view: View, close_window: null, quit: null, retry: null, reset_settings: null, sign_in: null, sign_out: null, choose_wrapper: null, forget_wrapper: null, set_proxy: null, set_autostart: null, set_language: null, finish_first_run: null, pick_folder: string | null, pick_file: string | null, inspect_folder: Candidate, share_folder: null, allow_tool: null, hide: null, update_share: null, remove_share: null, set_enabled: null, pause: null, resume: null, preview: Preview, test_call: TestCall, client_config: string, is_socket_address: boolean, configure_http: null, enable_http: HttpAccess, renew_http_token: HttpAccess, disable_http: null, activity: Array<ActivityEntry>, diff: string | null, undo: null, undo_since: Array<number>, export_activity: number | null, doctor: Array<Check>, save_support_file: boolean, open_logs: null, open_wrapper_docs: null, open_macos_privacy: null, };
+export type Profile = "chat" | "automation";
 
-export type Request = { "name": "view", "arguments": Record<symbol, never> } | { "name": "close_window", "arguments": Record<symbol, never> } | { "name": "quit", "arguments": Record<symbol, never> } | { "name": "retry", "arguments": Record<symbol, never> } | { "name": "reset_settings", "arguments": Record<symbol, never> } | { "name": "sign_in", "arguments": { address: string, key: string, } } | { "name": "sign_out", "arguments": Record<symbol, never> } | { "name": "choose_wrapper", "arguments": Record<symbol, never> } | { "name": "forget_wrapper", "arguments": Record<symbol, never> } | { "name": "set_proxy", "arguments": { url: string | null, } } | { "name": "set_autostart", "arguments": { enabled: boolean, } } | { "name": "set_language", "arguments": { language: string | null, } } | { "name": "finish_first_run", "arguments": Record<symbol, never> } | { "name": "pick_folder", "arguments": Record<symbol, never> } | { "name": "pick_file", "arguments": Record<symbol, never> } | { "name": "inspect_folder", "arguments": { path: string, share: string | null, } } | { "name": "share_folder", "arguments": { share: string, path: string, } } | { "name": "allow_tool", "arguments": { share: string, tool: string, allowed: boolean, } } | { "name": "hide", "arguments": { share: string, path: string, } } | { "name": "update_share", "arguments": { share: string, config: ConnectorConfig, } } | { "name": "remove_share", "arguments": { share: string, } } | { "name": "set_enabled", "arguments": { share: string, enabled: boolean, } } | { "name": "pause", "arguments": { for_an_hour: boolean, } } | { "name": "resume", "arguments": Record<symbol, never> } | { "name": "preview", "arguments": { share: string, folder: string, } } | { "name": "test_call", "arguments": { share: string, } } | { "name": "client_config", "arguments": { share: string, } } | { "name": "is_socket_address", "arguments": { text: string, } } | { "name": "configure_http", "arguments": { settings: HttpSettings, } } | { "name": "enable_http", "arguments": { share: string, } } | { "name": "renew_http_token", "arguments": { share: string, } } | { "name": "disable_http", "arguments": { share: string, } } | { "name": "activity", "arguments": { query: ActivityQuery, } } | { "name": "diff", "arguments": { id: number, } } | { "name": "undo", "arguments": { id: number, } } | { "name": "undo_since", "arguments": { share: string, since: string, } } | { "name": "export_activity", "arguments": { query: ActivityQuery, } } | { "name": "doctor", "arguments": Record<symbol, never> } | { "name": "save_support_file", "arguments": Record<symbol, never> } | { "name": "open_logs", "arguments": Record<symbol, never> } | { "name": "open_wrapper_docs", "arguments": Record<symbol, never> } | { "name": "open_macos_privacy", "arguments": Record<symbol, never> };
+export type Question = { id: number, share: string, tool: string, via: Via,
+/**
+ * As the client names itself.
+ */
+client: string, details: Array<Detail>,
+/**
+ * What "always allow" saves.
+ */
+allowance: Allowance,
+/**
+ * From then on the answer is no.
+ */
+expires: string, };
+
+export type Replies = { view: View, close_window: null, quit: null, retry: null, reset_settings: null, sign_in: null, sign_out: null, choose_wrapper: null, forget_wrapper: null, set_proxy: null, set_autostart: null, set_language: null, finish_first_run: null, pick_folder: string | null, pick_file: string | null, inspect_folder: Candidate, share_folder: null, free_name: string, add_share: null, allow_tool: null, hide: null, update_share: null, remove_share: null, set_enabled: null, pause: null, resume: null, preview: Preview, test_call: TestCall, question: Asking | null, answer: null, deny_all: null, set_approval: null, revoke_allowance: null, stop_command: null, client_config: string, is_socket_address: boolean, configure_http: null, enable_http: HttpAccess, renew_http_token: HttpAccess, disable_http: null, activity: Array<ActivityEntry>, diff: string | null, undo: null, undo_since: Array<number>, export_activity: number | null, doctor: Array<Check>, save_support_file: boolean, open_logs: null, open_wrapper_docs: null, open_macos_privacy: null, };
+
+export type Request = { "name": "view", "arguments": Record<symbol, never> } | { "name": "close_window", "arguments": Record<symbol, never> } | { "name": "quit", "arguments": Record<symbol, never> } | { "name": "retry", "arguments": Record<symbol, never> } | { "name": "reset_settings", "arguments": Record<symbol, never> } | { "name": "sign_in", "arguments": { address: string, key: string, } } | { "name": "sign_out", "arguments": Record<symbol, never> } | { "name": "choose_wrapper", "arguments": Record<symbol, never> } | { "name": "forget_wrapper", "arguments": Record<symbol, never> } | { "name": "set_proxy", "arguments": { url: string | null, } } | { "name": "set_autostart", "arguments": { enabled: boolean, } } | { "name": "set_language", "arguments": { language: string | null, } } | { "name": "finish_first_run", "arguments": Record<symbol, never> } | { "name": "pick_folder", "arguments": Record<symbol, never> } | { "name": "pick_file", "arguments": Record<symbol, never> } | { "name": "inspect_folder", "arguments": { path: string, share: string | null, } } | { "name": "share_folder", "arguments": { share: string, path: string, } } | { "name": "free_name", "arguments": { wanted: string, } } | { "name": "add_share", "arguments": { share: string, config: ConnectorConfig, } } | { "name": "allow_tool", "arguments": { share: string, tool: string, allowed: boolean, } } | { "name": "hide", "arguments": { share: string, path: string, } } | { "name": "update_share", "arguments": { share: string, config: ConnectorConfig, } } | { "name": "remove_share", "arguments": { share: string, } } | { "name": "set_enabled", "arguments": { share: string, enabled: boolean, } } | { "name": "pause", "arguments": { for_an_hour: boolean, } } | { "name": "resume", "arguments": Record<symbol, never> } | { "name": "preview", "arguments": { share: string, folder: string, } } | { "name": "test_call", "arguments": { share: string, } } | { "name": "question", "arguments": Record<symbol, never> } | { "name": "answer", "arguments": { id: number, answer: Answer, } } | { "name": "deny_all", "arguments": Record<symbol, never> } | { "name": "set_approval", "arguments": { share: string, ask: boolean, only: Array<string> | null, } } | { "name": "revoke_allowance", "arguments": { share: string, digest: string, } } | { "name": "stop_command", "arguments": { share: string, id: string, } } | { "name": "client_config", "arguments": { share: string, } } | { "name": "is_socket_address", "arguments": { text: string, } } | { "name": "configure_http", "arguments": { settings: HttpSettings, } } | { "name": "enable_http", "arguments": { share: string, } } | { "name": "renew_http_token", "arguments": { share: string, } } | { "name": "disable_http", "arguments": { share: string, } } | { "name": "activity", "arguments": { query: ActivityQuery, } } | { "name": "diff", "arguments": { id: number, } } | { "name": "undo", "arguments": { id: number, } } | { "name": "undo_since", "arguments": { share: string, since: string, } } | { "name": "export_activity", "arguments": { query: ActivityQuery, } } | { "name": "doctor", "arguments": Record<symbol, never> } | { "name": "save_support_file", "arguments": Record<symbol, never> } | { "name": "open_logs", "arguments": Record<symbol, never> } | { "name": "open_wrapper_docs", "arguments": Record<symbol, never> } | { "name": "open_macos_privacy", "arguments": Record<symbol, never> };
 
 export type RootState = "ready" | "offline" | "stalled" | "denied" | "blocked-by-macos" | "forbidden";
 
@@ -150,6 +230,22 @@ volume: string | null,
  */
 path: string, state: RootState, };
 
+export type RunningCommand = {
+/**
+ * Unique within its share.
+ */
+id: string,
+/**
+ * Its start, with invisible characters spelled out.
+ */
+command: string, since: string, in_background: boolean, };
+
+export type SandboxConfig = {
+/**
+ * `None` is a folder of Hubport's for this share.
+ */
+workspace: string | null, allow_network: boolean, };
+
 export type ShareActivity = { roots: Array<RootStatus>,
 /**
  * `None` while no index is being built.
@@ -158,7 +254,21 @@ indexing: IndexProgress | null,
 /**
  * When a request last touched the share, to the minute.
  */
-last_used: string | null, };
+last_used: string | null,
+/**
+ * Commands and jobs that the owner can stop.
+ */
+running: Array<RunningCommand>,
+/**
+ * The names of the forms that can be used.
+ */
+forms: Array<string>, broken_forms: Array<BrokenForm>, };
+
+export type ShareKind = {
+/**
+ * What a new share starts with.
+ */
+config: ConnectorConfig, tools: Array<ToolInfo>, forbidden: boolean, };
 
 export type ShareState = "off" | "paused" | "local" | "connecting" | "connected" | "retrying" | "attention";
 
@@ -170,7 +280,7 @@ managed: boolean, state: ShareState, cause: Cause | null,
 /**
  * State and cause as an English sentence.
  */
-detail: string, config: ConnectorConfig, activity: ShareActivity, http_url: string | null, };
+detail: string, config: ConnectorConfig, approval: Approval, activity: ShareActivity, http_url: string | null, };
 
 export type SignIn = { "state": "signed-out" } | { "state": "loading" } | { "state": "signed-in", url: string, from_environment: boolean, } | { "state": "keyring-unavailable", message: string, } | { "state": "invalid", message: string, };
 
@@ -194,19 +304,23 @@ export type TestCall = { tools: Array<string>,
  */
 sample: Array<string>, milliseconds: number, };
 
-export type ToolInfo = { name: string, needs: Permission, };
+export type ToolInfo = { name: string, needs: Permission,
+/**
+ * It changes or runs something, so approval covers it unless the owner picks the tools.
+ */
+acts: boolean, };
 
 export type UndoError = { "code": "not-found", id: number, } | { "code": "not-undoable", id: number, } | { "code": "already-undone", id: number, } | { "code": "conflict", id: number, path: string, } | { "code": "in-use", path: string, } | { "code": "offline" } | { "code": "failed", cause: string, };
 
 export type Verdict = "ok" | "skipped" | "failed";
 
-export type Via = "hub" | "local" | "http" | "owner";
+export type Via = "hub" | "local" | "http" | "owner" | "script" | "automation";
 
 export type View = { snapshot: Snapshot, summary: Summary, language: Language,
 /**
  * As the system has it, which the owner may change outside Hubport.
  */
-autostart: boolean, tools: Array<ToolInfo>, allowed_tools: { [key in string]: Array<string> }, system: "windows" | "macos" | "linux", version: string, };
+autostart: boolean, kinds: Array<ShareKind>, allowed_tools: { [key in string]: Array<string> }, system: "windows" | "macos" | "linux", version: string, };
 
 export type Volume = { name: string, path: string, read_only: boolean, };
 

@@ -8,7 +8,7 @@ const en = { ...enShared, ...enWindow };
 export type Key = keyof typeof en;
 const strings: Record<"de" | "en", Record<Key, string>> = { en, de: { ...deShared, ...deWindow } };
 
-export function isKey(key: string): key is Key {
+function isKey(key: string): key is Key {
   return Object.hasOwn(en, key);
 }
 
@@ -21,6 +21,11 @@ export function t(key: Key, values: Record<string, unknown> = {}): string {
   return parts(strings[app.view.language][key])
     .map((part, index) => (index % 2 ? String(values[part] ?? `{${part}}`) : part))
     .join("");
+}
+
+/** For names that come from Rust or a client, of which only some have a string. */
+export function tOr(key: string, fallback: string): string {
+  return isKey(key) ? t(key) : fallback;
 }
 
 type Counted<K = Key> = K extends `${infer Stem}.one` ? Stem : never;

@@ -25,7 +25,7 @@ for (const part of ["shared", "window"]) {
 
 test("each key that the tray names has a string", () => {
   const rust = sources("src-tauri/src", /\.rs$/) + sources("src-tauri/crates/engine/src/menu", /\.rs$/);
-  const keys = rust.match(/(?<=")(status|cause|menu|notify|dialog|csv)\.[a-z-]+(?=")/g);
+  const keys = rust.match(/(?<=")(status|cause|kind|menu|notify|dialog|csv)\.[a-z-]+(?=")/g);
   assert.ok(keys.length > 30);
   assert.deepEqual(keys.filter((key) => !(key in strings("en", "shared"))), []);
 });

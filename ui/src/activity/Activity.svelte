@@ -10,6 +10,7 @@
   import Page from "../components/Page.svelte";
   import { say } from "../feedback.svelte";
   import { counted, t } from "../i18n";
+  import Running from "../shares/Running.svelte";
   import Details from "./Details.svelte";
   import List from "./List.svelte";
   import { Timeline } from "./timeline.svelte";
@@ -70,6 +71,7 @@
     <Action label={t("activity.export")} icon="download" disabled={!timeline.rows?.length} run={exportCsv} />
   {/snippet}
 
+  <Running shares={app.snapshot.shares} />
   <div class="filters row">
     <div class="search grow">
       <Icon name="search" size={16} />

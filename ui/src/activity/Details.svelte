@@ -3,6 +3,7 @@
   import type { ActivityEntry } from "../bindings";
   import Action from "../components/Action.svelte";
   import Dialog from "../components/Dialog.svelte";
+  import Exact from "../components/Exact.svelte";
   import Notice from "../components/Notice.svelte";
   import { explain } from "../errors";
   import { Task } from "../feedback.svelte";
@@ -40,6 +41,10 @@
     <dt>{t("csv.detail")}</dt>
     <dd><code>{[entry.tool, entry.detail].filter(Boolean).join(": ")}</code></dd>
   </dl>
+  {#if entry.command !== null}
+    <!-- svelte-ignore a11y_no_noninteractive_tabindex -->
+    <div class="command" role="group" aria-label={t("csv.command")} tabindex="0"><Exact text={entry.command} /></div>
+  {/if}
   {#if isChange}
     {#await request("diff", { id: entry.id }) then diff}
       {#if diff}<Diff {diff} />{/if}
@@ -62,6 +67,14 @@
   .sentence {
     display: flex;
     font-size: 15px;
+  }
+
+  .command {
+    max-height: min(280px, 34vh);
+    padding: 10px 12px;
+    overflow-y: auto;
+    border-radius: var(--radius);
+    background: var(--sunken);
   }
 
   dl {

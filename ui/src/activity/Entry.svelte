@@ -20,8 +20,16 @@
     move_file: "move",
     copy_file: "copy",
     undo: "undo",
+    execute_terminal: "terminal",
+    execute_python: "terminal",
+    stop_process: "stop",
+    js_execute: "code",
+    rag_search: "search",
+    rag_patch: "pencil",
+    event_dispatch: "bolt",
+    launch_job: "form",
   };
-  const ok = $derived(entry.outcome === "ok");
+  const ok = $derived(entry.outcome === "ok" || entry.outcome === "started");
   const place = $derived([entry.share, parentOf(entry.paths[0] ?? "")].filter(Boolean).join(" / "));
   let opener: HTMLElement;
 
@@ -46,8 +54,8 @@
     <Action label={t("undo.short")} icon="undo" look="compact" run={undoAndStay} />
   {:else if entry.undone}
     <span class="badge">{t("outcome.undone")}</span>
-  {:else if !ok}
-    <span class="badge warn">{t(`outcome.${entry.outcome}`)}</span>
+  {:else if entry.outcome !== "ok"}
+    <span class={["badge", ok ? "accent" : "warn"]}>{t(`outcome.${entry.outcome}`)}</span>
   {/if}
 </div>
 

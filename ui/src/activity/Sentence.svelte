@@ -2,15 +2,17 @@
 <script lang="ts">
   import type { ActivityEntry } from "../bindings";
   import { baseName, parentOf } from "../format";
-  import { isKey, parts, t } from "../i18n";
+  import { parts, t, tOr } from "../i18n";
 
   let { entry }: { entry: ActivityEntry } = $props();
+  /** More than fits in a line. */
+  const COMMAND_CHARACTERS = 200;
 
   const template = $derived.by(() => {
-    const tense = entry.outcome === "ok" ? "did" : "tried";
-    const key = `${tense}.${entry.tool}`;
-    const what = t(isKey(key) ? key : `${tense}.other`);
-    return t(`sentence.${entry.via === "owner" ? "owner" : "assistant"}-${tense}`, { what });
+    const tense = entry.outcome === "ok" || entry.outcome === "started" ? "did" : "tried";
+    const what = tOr(`${tense}.${entry.tool}`, t(`${tense}.other`));
+    const { via } = entry;
+    return t(`sentence.${via === "owner" || via === "script" || via === "automation" ? via : "assistant"}-${tense}`, { what });
   });
 
   const names: Record<string, string> = $derived.by(() => {
@@ -18,17 +20,22 @@
     const name = (path: string) => (["", "."].includes(path) ? entry.share : baseName(path) || path);
     // Where the name stays, the news is the folder.
     const goal = name(target) === name(source) ? parentOf(target) : target;
-    return { file: name(source), target: name(goal), tool: entry.tool };
+    return { file: name(source), target: name(goal), tool: entry.tool, command: entry.command?.slice(0, COMMAND_CHARACTERS) ?? "" };
   });
 </script>
 
 {#each parts(template) as part, index (index)}
-  {#if index % 2}<bdi class="clip">{names[part]}</bdi>{:else}<span>{part}</span>{/if}
+  {#if index % 2}<bdi class={["clip", { code: part === "command" }]}>{names[part]}</bdi>{:else}<span>{part}</span>{/if}
 {/each}
 
 <style>
   bdi {
     font-weight: 600;
+  }
+
+  .code {
+    align-self: center;
+    font: 600 0.93em var(--mono);
   }
 
   span {

@@ -7,7 +7,7 @@
     tone?: "info" | "warn" | "bad";
     icon?: string;
     title?: string;
-    text: string;
+    text?: string;
     detail?: string | null;
     children?: Snippet;
   }
@@ -18,7 +18,7 @@
   <span><Icon name={icon ?? (tone === "info" ? "info" : "warning")} /></span>
   <div class="grow">
     {#if title}<strong>{title}</strong>{/if}
-    <p>{text}</p>
+    {#if text}<p>{text}</p>{/if}
     {#if detail}<code>{detail}</code>{/if}
     {#if children}<div class="row wrap">{@render children()}</div>{/if}
   </div>

@@ -1,59 +1,29 @@
 <script lang="ts">
-  import type { ShareStatus } from "../bindings";
-  import Action from "../components/Action.svelte";
+  import Chips from "../components/Chips.svelte";
   import Line from "../components/Line.svelte";
-  import Notice from "../components/Notice.svelte";
   import Section from "../components/Section.svelte";
   import Switch from "../components/Switch.svelte";
-  import { ask, Task } from "../feedback.svelte";
+  import { ask } from "../feedback.svelte";
   import { t } from "../i18n";
+  import type { FolderShare } from "./kinds";
   import Preview from "./Preview.svelte";
-  import { edit } from "./shares.svelte";
+  import { edit, toggled } from "./shares.svelte";
 
-  let { share }: { share: ShareStatus } = $props();
+  let { share }: { share: FolderShare } = $props();
   const guards = ["share_secrets", "allow_autorun"] as const;
-  const adding = new Task();
-  let typed = $state("");
-
-  function onsubmit(event: Event) {
-    event.preventDefault();
-    const pattern = typed.trim();
-    if (!pattern) return;
-    void adding.run(async () => {
-      await edit(share.name, ({ exclude }) => ({ exclude: [...exclude.filter((it) => it !== pattern), pattern] }));
-      typed = "";
-    });
-  }
-
-  function drop(pattern: string) {
-    return edit(share.name, ({ exclude }) => ({ exclude: exclude.filter((it) => it !== pattern) }));
-  }
+  const set = (pattern: string, on: boolean) => edit(share, ({ exclude }) => ({ exclude: toggled(exclude, pattern, on) }));
+  /** A bracket that is part of a name is stored in brackets. */
+  const show = (pattern: string) => pattern.replace(/\[([[{])\]/g, "$1");
 
   function setGuard(guard: (typeof guards)[number], on: boolean) {
-    const run = () => edit(share.name, () => ({ [guard]: !on }));
+    const run = () => edit(share, () => ({ [guard]: !on }));
     if (on) return run();
     ask({ title: t("guard.question"), text: t(`guard.${guard}-risk`), action: t("guard.action"), run });
   }
 </script>
 
 <Section title={t("exclusions.heading")} lead={t("exclusions.lead")}>
-  <form class="row" {onsubmit}>
-    <input class="grow" aria-label={t("exclusions.field")} placeholder={t("exclusions.example")} spellcheck="false" bind:value={typed} />
-    <button class="button">{t("exclusions.add")}</button>
-  </form>
-  {#if adding.failure}<Notice tone="bad" {...adding.failure} />{/if}
-  {#if share.config.exclude.length > 0}
-    <ul class="row wrap">
-      {#each share.config.exclude as pattern, index (index)}
-        <!-- A bracket that is part of a name is stored in brackets. -->
-        {const name = $derived(pattern.replace(/\[([[{])\]/g, "$1"))}
-        <li class="row">
-          {name}
-          <Action label={t("common.remove-named", { name })} icon="close" look="quiet square" run={() => drop(pattern)} />
-        </li>
-      {/each}
-    </ul>
-  {/if}
+  <Chips items={share.config.exclude} label={t("exclusions.field")} example={t("exclusions.example")} action={t("exclusions.add")} {set} {show} />
 </Section>
 
 <Preview {share} hiding />
@@ -65,12 +35,3 @@
     </Line>
   {/each}
 </div>
-
-<style>
-  li {
-    gap: 0;
-    padding-left: 11px;
-    border-radius: 8px;
-    background: var(--sunken);
-  }
-</style>

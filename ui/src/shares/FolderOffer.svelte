@@ -10,14 +10,15 @@
   import Form from "../components/Form.svelte";
   import Line from "../components/Line.svelte";
   import Notice from "../components/Notice.svelte";
+  import { Refusal } from "../errors";
   import { attempt } from "../feedback.svelte";
   import { t } from "../i18n";
+  import { is } from "./kinds";
   import { edit, findShare, nextOffer, offer, offers, type Purpose } from "./shares.svelte";
 
   let dragging = $state(false);
-  const dropPurpose: Purpose = $derived(
-    app.route.page === "share" && findShare(app.route.name)?.managed === false ? { as: "volume", share: app.route.name } : { as: "share" },
-  );
+  const shown = $derived(app.route.page === "share" ? findShare(app.route.name) : undefined);
+  const dropPurpose: Purpose = $derived(is(shown, "filesystem") && !shown.managed ? { as: "volume", share: shown.name } : { as: "share" });
 
   type Drag = { paths: string[] };
   void listen<Drag>("tauri://drag-enter", ({ payload }) => (dragging = payload.paths.length > 0));
@@ -27,8 +28,13 @@
     void attempt(() => offer(payload.paths, dropPurpose));
   });
 
+  function shareOf({ share: name }: { share: string }) {
+    const share = findShare(name);
+    return is(share, "filesystem") ? share : undefined;
+  }
+
   function mayChange(purpose: Purpose): boolean {
-    return purpose.as === "primary" && findShare(purpose.share)?.config.permission === "full";
+    return purpose.as === "primary" && shareOf(purpose)?.config.permission === "full";
   }
 
   async function accept({ path, name: typed }: Candidate, purpose: Purpose) {
@@ -36,10 +42,10 @@
     if (purpose.as === "share") {
       await request("share_folder", { share: name, path });
       go({ page: "shares" });
-    } else if (purpose.as === "volume") {
-      await edit(purpose.share, ({ volumes }) => ({ volumes: [...volumes, { name, path, read_only: true }] }));
     } else {
-      await edit(purpose.share, () => ({ path }));
+      const share = shareOf(purpose);
+      if (!share) throw new Refusal(t("error.no-such-share", { name: purpose.share }));
+      await edit(share, ({ volumes }) => (purpose.as === "volume" ? { volumes: [...volumes, { name, path, read_only: true }] } : { path }));
     }
     await nextOffer();
   }

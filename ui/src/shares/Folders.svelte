@@ -1,18 +1,16 @@
 <script lang="ts">
-  import { request } from "../api";
-  import { go } from "../app.svelte";
-  import type { ShareStatus, Volume } from "../bindings";
+  import type { Volume } from "../bindings";
   import Action from "../components/Action.svelte";
   import Line from "../components/Line.svelte";
   import Managed from "../components/Managed.svelte";
   import Section from "../components/Section.svelte";
   import Switch from "../components/Switch.svelte";
-  import { ask } from "../feedback.svelte";
   import { t } from "../i18n";
+  import type { FolderShare } from "./kinds";
   import Preview from "./Preview.svelte";
   import { edit, pickFolder } from "./shares.svelte";
 
-  let { share }: { share: ShareStatus } = $props();
+  let { share }: { share: FolderShare } = $props();
   const { name, config } = $derived(share);
 
   function look(volume: string | null) {
@@ -21,23 +19,13 @@
   }
 
   function setWritable(volume: Volume, writable: boolean) {
-    return edit(name, ({ volumes }) => ({
+    return edit(share, ({ volumes }) => ({
       volumes: volumes.map((it) => (it.name === volume.name ? { ...it, read_only: !writable } : it)),
     }));
   }
 
   function drop(volume: Volume) {
-    return edit(name, ({ volumes }) => ({ volumes: volumes.filter((it) => it.name !== volume.name) }));
-  }
-
-  function remove() {
-    const target = { share: name };
-    ask({
-      title: t("remove.question", target),
-      text: t("remove.text"),
-      action: t("remove.action"),
-      run: () => request("remove_share", target).then(() => go({ page: "shares" })),
-    });
+    return edit(share, ({ volumes }) => ({ volumes: volumes.filter((it) => it.name !== volume.name) }));
   }
 </script>
 
@@ -70,11 +58,3 @@
 </Section>
 
 <Preview {share} />
-
-{#if !share.managed}
-  <div class="card divided">
-    <Line title={t("remove.action")} text={t("remove.hint")}>
-      <Action label={t("remove.button")} icon="bin" look="compact" run={remove} />
-    </Line>
-  </div>
-{/if}

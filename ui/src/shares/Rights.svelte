@@ -1,14 +1,15 @@
 <script lang="ts">
   import { request } from "../api";
   import { app } from "../app.svelte";
-  import type { Permission, ShareStatus } from "../bindings";
+  import type { Permission } from "../bindings";
   import Notice from "../components/Notice.svelte";
   import Section from "../components/Section.svelte";
   import { attempt, complain } from "../feedback.svelte";
-  import { isKey, t } from "../i18n";
+  import { t } from "../i18n";
+  import { type FolderShare, kindOf, toolLabel } from "./kinds";
   import { edit, inTurn } from "./shares.svelte";
 
-  let { share }: { share: ShareStatus } = $props();
+  let { share }: { share: FolderShare } = $props();
   const permissions: Permission[] = ["read-only", "full"];
 
   const ticked = $derived(app.view.allowed_tools[share.name] ?? []);
@@ -27,16 +28,11 @@
   }
 
   function setPermission(permission: Permission) {
-    return save(edit(share.name, () => ({ permission })));
+    return save(edit(share, () => ({ permission })));
   }
 
   function allow(tool: string, allowed: boolean) {
     return save(inTurn(() => request("allow_tool", { share: share.name, tool, allowed })));
-  }
-
-  function label(tool: string): string {
-    const key = `tool.${tool}`;
-    return isKey(key) ? t(key) : tool;
   }
 </script>
 
@@ -68,7 +64,7 @@
       {const locked = $derived(needs === "full" && share.config.permission !== "full")}
       <div class="tools card" role="group" aria-labelledby="tools-{needs}">
         <h3 id="tools-{needs}" class="muted small">{t(locked ? "rights.locked" : `rights.${needs}`)}</h3>
-        {#each app.view.tools.filter((tool) => tool.needs === needs) as { name } (name + failures)}
+        {#each kindOf(share.config).tools.filter((tool) => tool.needs === needs) as { name } (name + failures)}
           <label class={["row", { muted: locked }]}>
             {#if locked}
               <input type="checkbox" disabled />
@@ -80,7 +76,7 @@
                 onchange={({ currentTarget }) => allow(name, currentTarget.checked)}
               />
             {/if}
-            <span class="grow">{label(name)}</span>
+            <span class="grow">{toolLabel(name)}</span>
             <code class="muted">{name}</code>
           </label>
         {/each}

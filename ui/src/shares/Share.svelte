@@ -1,32 +1,31 @@
 <script lang="ts">
   import { go } from "../app.svelte";
+  import ApprovalSettings from "../approval/ApprovalSettings.svelte";
   import type { ShareStatus } from "../bindings";
   import Action from "../components/Action.svelte";
   import Notice from "../components/Notice.svelte";
   import Page from "../components/Page.svelte";
+  import Tabs from "../components/Tabs.svelte";
   import { t } from "../i18n";
   import Fix from "../settings/Fix.svelte";
   import { ownTrouble } from "../settings/troubles";
   import Clients from "./Clients.svelte";
   import Exclusions from "./Exclusions.svelte";
   import Folders from "./Folders.svelte";
+  import { is } from "./kinds";
+  import Overview from "./Overview.svelte";
+  import Remove from "./Remove.svelte";
   import Rights from "./Rights.svelte";
+  import Running from "./Running.svelte";
   import ShareSwitch from "./ShareSwitch.svelte";
   import State from "./State.svelte";
 
   let { share }: { share: ShareStatus } = $props();
-  const allTabs = ["folders", "rights", "exclusions", "clients"] as const;
-  const tabs = $derived(allTabs.filter((name) => name !== "exclusions" || !share.managed));
-  let tab = $state<(typeof allTabs)[number]>("folders");
   const trouble = $derived(ownTrouble(share));
-
-  function onkeydown(event: KeyboardEvent, index: number) {
-    const step = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
-    const next = step && tabs.at((index + step) % tabs.length);
-    if (!next) return;
-    tab = next;
-    document.getElementById(`tab-${next}`)?.focus();
-  }
+  const tabs = $derived.by(() => {
+    const own = is(share, "filesystem") ? (["folders", "rights", "exclusions"] as const) : (["overview"] as const);
+    return ([...own, "approval", "clients"] as const).filter((tab) => !share.managed || (tab !== "exclusions" && tab !== "approval"));
+  });
 </script>
 
 <Page title={share.name}>
@@ -40,49 +39,23 @@
 
   {#if share.managed}<Notice tone="info" icon="lock" title={t("managed.title")} text={t("managed.share")} />{/if}
   {#if trouble}<Fix {trouble} />{/if}
-  <div role="tablist" class="row">
-    {#each tabs as name, index (name)}
-      <button
-        id="tab-{name}"
-        role="tab"
-        aria-selected={name === tab}
-        tabindex={name === tab ? 0 : -1}
-        onclick={() => (tab = name)}
-        onkeydown={(event) => onkeydown(event, index)}
-      >
-        {t(`${name}.title`)}
-      </button>
-    {/each}
-  </div>
-  <div role="tabpanel" class="stack" aria-labelledby="tab-{tab}">
-    {#if tab === "folders"}
-      <Folders {share} />
-    {:else if tab === "rights"}
-      <Rights {share} />
-    {:else if tab === "exclusions"}
-      <Exclusions {share} />
-    {:else}
-      <Clients {share} />
-    {/if}
-  </div>
+  <Running shares={[share]} />
+  <Tabs {tabs} label={(tab) => t(`${tab}.title`)}>
+    {#snippet children(tab)}
+      {#if tab === "approval"}
+        <ApprovalSettings {share} />
+      {:else if tab === "clients"}
+        <Clients {share} />
+      {:else if !is(share, "filesystem")}
+        <Overview {share} />
+      {:else if tab === "rights"}
+        <Rights {share} />
+      {:else if tab === "exclusions"}
+        <Exclusions {share} />
+      {:else}
+        <Folders {share} />
+      {/if}
+      {#if tab === tabs[0] && !share.managed}<Remove share={share.name} />{/if}
+    {/snippet}
+  </Tabs>
 </Page>
-
-<style>
-  [role="tablist"] {
-    gap: 22px;
-    border-bottom: 1px solid var(--line);
-  }
-
-  [role="tab"] {
-    margin-bottom: -1px;
-    padding: 6px 0 8px;
-    border-bottom: 2px solid transparent;
-    color: var(--muted);
-    font-weight: 500;
-  }
-
-  [aria-selected="true"] {
-    border-color: var(--accent);
-    color: var(--text);
-  }
-</style>

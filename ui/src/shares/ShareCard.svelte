@@ -3,29 +3,42 @@
   import type { ShareStatus } from "../bindings";
   import Icon from "../components/Icon.svelte";
   import Managed from "../components/Managed.svelte";
+  import Notice from "../components/Notice.svelte";
   import { lastUse } from "../format";
-  import { locale, t } from "../i18n";
+  import { counted, locale, t } from "../i18n";
   import Fix from "../settings/Fix.svelte";
   import { ownTrouble } from "../settings/troubles";
+  import { foldersOf, icons, isUnconfined, kindOf } from "./kinds";
+  import Running from "./Running.svelte";
   import ShareSwitch from "./ShareSwitch.svelte";
   import State from "./State.svelte";
 
   let { share }: { share: ShareStatus } = $props();
   const { config, activity } = $derived(share);
   const trouble = $derived(ownTrouble(share));
-  const paths = $derived([config.path, ...config.volumes.map((volume) => volume.path)].filter((path) => path !== null));
+  const rights = $derived.by(() => {
+    if (config.kind === "filesystem") return { icon: config.permission === "full" ? "pencil" : "eye", text: t(`permission.${config.permission}`) };
+    const { ask, only } = share.approval;
+    const asksAlways = ask && (only === null || kindOf(config).tools.every(({ name, acts }) => !acts || only.includes(name)));
+    return { icon: ask ? "shield" : "play", text: t(asksAlways ? "share.asks" : ask ? "share.asks-partly" : "share.asks-not") };
+  });
 </script>
 
 <article class="card" aria-label={share.name}>
   <div class="top row">
-    <span class={["tile", { accent: share.enabled }]}><Icon name="folder" size={22} /></span>
+    <span class={["tile", { accent: share.enabled }]}><Icon name={icons[config.kind]} size={22} /></span>
     <div class="grow">
       <div class="name row">
         <h2 class="clip">{share.name}</h2>
         <State {share} />
       </div>
       <ul class="muted small">
-        {#each paths as path, index (index)}
+        {#if isUnconfined(config)}
+          <li class="risk">{t(`kind.${config.kind}`)}: {t("unconfined.short")}</li>
+        {:else if config.kind !== "filesystem"}
+          <li>{t(`kind.${config.kind}-short`)}</li>
+        {/if}
+        {#each foldersOf(config) as path, index (index)}
           <li class="clip" title={path}>{path}</li>
         {/each}
       </ul>
@@ -36,10 +49,14 @@
   {#if trouble}
     <div class="trouble"><Fix {trouble} /></div>
   {/if}
+  {#if activity.broken_forms.length > 0}
+    <div class="trouble"><Notice text={counted("forms.broken", activity.broken_forms.length)} /></div>
+  {/if}
+  {#if activity.running.length > 0}
+    <div class="trouble"><Running shares={[share]} /></div>
+  {/if}
   <div class="bottom row small muted">
-    <span class="fact row">
-      <Icon name={config.permission === "full" ? "pencil" : "eye"} size={15} />{t(`permission.${config.permission}`)}
-    </span>
+    <span class="fact row"><Icon name={rights.icon} size={15} />{rights.text}</span>
     {#if activity.indexing}
       {const { files_done, files_total } = $derived(activity.indexing)}
       <label class="row grow">
@@ -82,6 +99,10 @@
   .name :global(.state),
   .fact {
     flex: none;
+  }
+
+  .risk {
+    color: var(--warn);
   }
 
   .managed {

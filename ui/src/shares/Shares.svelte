@@ -6,10 +6,13 @@
   import { t } from "../i18n";
   import Fix from "../settings/Fix.svelte";
   import { commonTroubles } from "../settings/troubles";
+  import AddOther from "./AddOther.svelte";
   import ShareCard from "./ShareCard.svelte";
   import { pickFolder } from "./shares.svelte";
 
   const { shares, settings_problem, policy } = $derived(app.snapshot);
+  const isReadable = $derived(settings_problem === null && policy.problem === null);
+  let isAdding = $state(false);
 </script>
 
 {#snippet add()}
@@ -23,8 +26,13 @@
   {#each shares as share (share.name)}
     <ShareCard {share} />
   {:else}
-    {#if settings_problem === null && policy.problem === null}
+    {#if isReadable}
       <Empty icon="folder" title={t("status.no-shares")} text={t("shares.empty")}>{@render add()}</Empty>
     {/if}
   {/each}
+  {#if isReadable}
+    <div><Action label={t("other.add")} icon="plus" look="quiet compact" run={() => (isAdding = true)} /></div>
+  {/if}
 </Page>
+
+{#if isAdding}<AddOther onclose={() => (isAdding = false)} />{/if}

@@ -24,11 +24,16 @@ export function inTurn(work: () => Promise<unknown>): Promise<void> {
   return done;
 }
 
-export function edit(share: string, change: (config: ConnectorConfig) => Partial<ConnectorConfig>): Promise<void> {
+export function edit<C extends ConnectorConfig>({ name }: { name: string; config: C }, change: (config: C) => Partial<NoInfer<C>>): Promise<void> {
   return inTurn(async () => {
-    const config = findShare(share)?.config;
-    if (config) await request("update_share", { share, config: { ...config, ...change(config) } });
+    // A share keeps its kind.
+    const config = findShare(name)?.config as C | undefined;
+    if (config) await request("update_share", { share: name, config: { ...config, ...change(config) } });
   });
+}
+
+export function toggled(items: string[], item: string, present: boolean): string[] {
+  return items.filter((it) => it !== item).concat(present ? item : []);
 }
 
 export async function pickFolder(purpose: Purpose): Promise<void> {

@@ -6,6 +6,7 @@ mod summary;
 #[cfg(test)]
 mod tests;
 
+use hubport_connectors::ConnectorConfig;
 use jiff::tz::TimeZone;
 use serde::{Deserialize, Serialize};
 
@@ -66,12 +67,30 @@ impl Menu {
 }
 
 fn share_item(share: &ShareStatus, language: Language) -> Item {
+    let name = match kind_of(&share.config).map(|key| language.text(key)) {
+        Some(kind) if !share.name.starts_with(&kind) => format!("{} ({kind})", share.name),
+        _ => share.name.clone(),
+    };
     // What ails all shares alike stands once, in the first line.
     let label = match alerts::of_share(share, language).filter(|alert| alert.share.is_some()) {
-        Some(alert) => language
-            .fill("menu.share-with-problem", &[("share", &share.name), ("problem", &alert.title)]),
-        None => share.name.clone(),
+        Some(alert) => {
+            language.fill("menu.share-with-problem", &[("share", &name), ("problem", &alert.title)])
+        }
+        None => name,
     };
     let action = Action::SetEnabled { share: share.name.clone(), enabled: !share.enabled };
     Item::Check { label, checked: share.enabled, action }
+}
+
+/// Whatever its name, a share that is more than a folder must not pass for one.
+fn kind_of(config: &ConnectorConfig) -> Option<&'static str> {
+    Some(match config {
+        ConnectorConfig::Filesystem(_) => return None,
+        ConnectorConfig::Terminal => "kind.terminal",
+        ConnectorConfig::Python => "kind.python",
+        ConnectorConfig::Combined => "kind.combined",
+        ConnectorConfig::Sandbox(_) => "kind.sandbox",
+        ConnectorConfig::Js(_) => "kind.js",
+        ConnectorConfig::Forms(_) => "kind.forms",
+    })
 }

@@ -43,6 +43,18 @@ fn each_share_is_a_check_item_that_names_its_own_problem() {
 }
 
 #[test]
+fn a_share_that_is_no_folder_names_its_kind_once() {
+    let terminal = |name| ShareStatus {
+        config: ConnectorConfig::Terminal,
+        ..share(name, ShareState::Local, None)
+    };
+    assert_eq!(
+        menu(&with(vec![terminal("Angebote"), terminal("Terminal 2")]), German).items[2..4],
+        [check("Angebote (Terminal)", "Angebote", true), check("Terminal 2", "Terminal 2", true)]
+    );
+}
+
+#[test]
 fn a_pause_shows_its_end_in_local_time_and_offers_to_resume() {
     let mut snapshot = with(vec![share("A", ShareState::Paused, None)]);
     snapshot.pause = Some(Pause { until: Some("2027-01-04T14:05:00Z".parse().unwrap()) });

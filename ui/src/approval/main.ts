@@ -1,0 +1,4 @@
+import { start } from "../start";
+import Asking from "./Asking.svelte";
+
+await start(Asking);

@@ -1,0 +1,23 @@
+import { listen } from "@tauri-apps/api/event";
+import { type Component, mount } from "svelte";
+import sprite from "../../icons/window.svg?raw";
+import { refresh } from "./app.svelte";
+import "./styles/base.css";
+import "./styles/controls.css";
+
+/** Fills a window, once the first view has arrived. */
+export async function start(root: Component): Promise<void> {
+  const icons = new DOMParser().parseFromString(sprite, "image/svg+xml").documentElement;
+  icons.classList.add("sprite");
+  document.body.append(icons);
+
+  // A browser's "Back" and "Reload" mean nothing here; copy and paste do.
+  addEventListener("contextmenu", (event) => {
+    const isField = event.target instanceof HTMLInputElement || event.target instanceof HTMLTextAreaElement;
+    if (!isField && !getSelection()?.toString()) event.preventDefault();
+  });
+
+  await listen("view", refresh);
+  await refresh();
+  mount(root, { target: document.body });
+}
