@@ -28,6 +28,8 @@ use tauri::{AppHandle, Manager, RunEvent};
 use crate::shell::Shell;
 
 fn main() -> Result<(), Box<dyn Error>> {
+    // SAFETY: no other thread runs yet.
+    unsafe { hubport_engine::hide_key() };
     prepare_environment();
     let home = Home::locate()?;
     hubport_engine::start_logging(&home);

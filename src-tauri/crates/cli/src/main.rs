@@ -23,6 +23,8 @@ use hubport_engine::{Home, Policy, Store};
 unsafe extern "C" {}
 
 fn main() -> ExitCode {
+    // SAFETY: no other thread runs yet.
+    unsafe { hubport_engine::hide_key() };
     match run(Command::parse()) {
         Ok(code) => code,
         // The reader has all it wants, as in `hubport activity | head`.

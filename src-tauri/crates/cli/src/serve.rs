@@ -20,6 +20,7 @@ pub fn connector(home: &Home, config: ConnectorConfig) -> anyhow::Result<()> {
         tell(format_args!("warning: {}: {error}", home.data().display()));
     }
     let host = Host::new(home.places());
+    host.use_network(home.clone());
     policy.bind(&host);
     host.recover();
     let runtime = Builder::new_current_thread().enable_all().build()?;

@@ -1,13 +1,14 @@
 //! What all connectors of one process share.
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use hubport_documents::Pool;
 use parking_lot::Mutex;
 
 use crate::gate::Questions;
 use crate::journal::Journal;
+use crate::web::{Network, Web};
 
 pub struct Places {
     /// For the activity log and the recovery copies.
@@ -27,6 +28,8 @@ struct Shared {
     journal: Journal,
     documents: Pool,
     questions: Questions,
+    web: Web,
+    working_folder: OnceLock<PathBuf>,
     program: PathBuf,
     data: PathBuf,
     cache: PathBuf,
@@ -45,6 +48,8 @@ impl Host {
             journal: Journal::new(&data),
             documents: Pool::new(program.clone()),
             questions: Questions::default(),
+            web: Web::default(),
+            working_folder: OnceLock::new(),
             program,
             data,
             cache,
@@ -75,6 +80,16 @@ impl Host {
         *self.0.allows_root.lock() = Arc::new(allows);
     }
 
+    /// Says where the hub is, and by which proxy.
+    pub fn use_network(&self, network: impl Network) {
+        self.0.web.set(network);
+    }
+
+    /// For a process whose current folder is an accident of how it was started.
+    pub fn work_in_home(&self) {
+        let _ = std::env::home_dir().map(|home| self.0.working_folder.set(home));
+    }
+
     /// Settles the changes that a crash cut off. Waits two seconds at most, and goes on by itself.
     pub fn recover(&self) {
         self.0.journal.recover();
@@ -88,6 +103,15 @@ impl Host {
     pub(crate) fn allows_root(&self, path: &Path) -> bool {
         let allows = self.0.allows_root.lock().clone();
         allows(path)
+    }
+
+    /// Where commands run unless they name a folder.
+    pub(crate) fn working_folder(&self) -> PathBuf {
+        self.0.working_folder.get_or_init(|| std::env::current_dir().unwrap_or_default()).clone()
+    }
+
+    pub(crate) fn web(&self) -> &Web {
+        &self.0.web
     }
 
     pub(crate) fn documents(&self) -> &Pool {

@@ -14,12 +14,14 @@ mod job;
 mod journal;
 mod js;
 mod page;
+mod runner;
 mod session;
 mod status;
 mod storage;
 mod text;
 mod time;
 mod tool;
+mod web;
 
 pub use config::{
     ConfigError, ConnectorConfig, FilesystemConfig, FormsConfig, JsConfig, Permission, Profile,
@@ -34,3 +36,4 @@ pub use session::{ServeError, Session};
 pub use status::{BrokenForm, IndexProgress, RootState, RootStatus, RunningCommand, ShareActivity};
 pub use time::{TimeError, parse_time};
 pub use tool::ToolInfo;
+pub use web::{Hub, Network, cryptography, explain};

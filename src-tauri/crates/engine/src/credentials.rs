@@ -9,7 +9,8 @@ use url::Url;
 use crate::backoff::Backoff;
 use crate::job::{Report, blocking};
 use crate::keyring::{Keyring, Prompt};
-use crate::{Error, Home, SignIn, pasted};
+use crate::settings::Settings;
+use crate::{Cause, Error, Home, Policy, SignIn, pasted, process};
 
 /// Assumed: `ai-hub-cli` reads these two variables.
 pub(crate) const URL_VARIABLE: &str = "AI_HUB_URL";
@@ -32,6 +33,17 @@ pub(crate) struct Account {
 }
 
 impl Credentials {
+    /// Blocks on the keyring.
+    pub fn in_force(home: &Home, policy: &Policy, settings: &Settings) -> Result<Self, Error> {
+        let saved = settings.signed_in_at.is_some();
+        let account = Account::load(home, saved, policy.hub_url.as_deref(), Prompt::Allowed);
+        account.credentials.ok_or_else(|| match account.status {
+            SignIn::KeyringUnavailable { message } => Error::Keyring { message },
+            SignIn::Invalid { message } => Error::io(Cause::BadSignIn { message }),
+            _ => Error::io("not signed in to AI Hub; run `hubport login --url URL`"),
+        })
+    }
+
     pub fn save(&self, home: &Home) -> Result<(), Error> {
         Keyring::open(home, Prompt::Allowed)?.set(ENTRY, &format!("{} {}", self.url, self.key))
     }
@@ -64,8 +76,8 @@ impl Account {
     /// Blocks on the keyring, which is read only if `saved` says that it holds a sign-in.
     /// `hub` is the only one that the policy allows.
     pub fn load(home: &Home, saved: bool, hub: Option<&str>, prompt: Prompt) -> Self {
-        let variable = |name| env::var(name).ok().filter(|value| !value.trim().is_empty());
-        let (url, key) = (variable(URL_VARIABLE), variable(KEY_VARIABLE));
+        let [url, key] = [env::var(URL_VARIABLE).ok(), process::inherited_key()]
+            .map(|value| value.filter(|value| !value.trim().is_empty()));
         let needs_keyring = saved && (url.is_none() || key.is_none());
         let stored = match needs_keyring.then(|| Credentials::load(home, prompt)).transpose() {
             Ok(stored) => stored.flatten(),

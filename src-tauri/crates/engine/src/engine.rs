@@ -171,6 +171,8 @@ fn prepare(home: &Home, role: Role) -> Result<Option<(File, Host)>, Error> {
     let mut places = home.places();
     places.private.extend(wrapper::candidates(home, None, &[]));
     let host = Host::new(places);
+    host.use_network(home.clone());
+    host.work_in_home();
     host.recover();
     Ok(Some((lock, host)))
 }

@@ -40,6 +40,7 @@ pub use engine::{Engine, Role, StartError};
 pub use error::Error;
 pub use home::{Home, HomeError};
 use hubport_process as process;
+pub use hubport_process::hide_key;
 pub use logging::start_logging;
 pub use policy::{ConnectorKind, Policy, Preset};
 pub use preferences::{HttpSettings, Pause, Preferences};

@@ -1,10 +1,14 @@
-//! The one choice of proxy and of TLS algorithms.
+//! The one choice of proxy.
 
 use std::env;
-use std::sync::Arc;
 
+pub(crate) use hubport_connectors::cryptography;
+use hubport_connectors::{Hub, Network};
 use hyper_util::client::proxy::matcher::Matcher;
-use rustls::crypto::CryptoProvider;
+
+use crate::Home;
+use crate::credentials::Credentials;
+use crate::policy::in_force;
 
 pub(crate) const PROXY_VARIABLES: [&str; 4] =
     ["HTTPS_PROXY", "HTTP_PROXY", "https_proxy", "http_proxy"];
@@ -31,7 +35,15 @@ pub(crate) fn proxy_for_link(chosen: Option<&str>, hub: &str) -> Option<String> 
     proxy_towards(chosen, hub)
 }
 
-#[expect(deprecated, reason = "the alternative, aws-lc, is a far larger C library")]
-pub(crate) fn cryptography() -> Arc<CryptoProvider> {
-    Arc::new(rustls::crypto::ring::default_provider())
+/// Read anew at each use, so that a connector needs no restart after a sign-in.
+impl Network for Home {
+    fn hub(&self) -> Result<Hub, String> {
+        let found = in_force(self)
+            .and_then(|(policy, settings)| Credentials::in_force(self, &policy, &settings));
+        found.map(|Credentials { url, key }| Hub { url, key }).map_err(|why| why.to_string())
+    }
+
+    fn proxy(&self) -> Result<Option<String>, String> {
+        in_force(self).map(|(_, settings)| settings.proxy).map_err(|why| why.to_string())
+    }
 }

@@ -1,20 +1,25 @@
 //! The one way in which Hubport starts a program.
 
+#[cfg(unix)]
+mod guard;
+mod key;
 pub mod limits;
 #[cfg_attr(unix, path = "unix.rs")]
 #[cfg_attr(windows, path = "windows.rs")]
 mod platform;
+pub mod search_path;
 
 use std::ffi::OsStr;
+use std::io;
 use std::process::Stdio;
 use std::time::Duration;
 
+pub use key::{KEY_VARIABLE, hide_key, inherited_key};
 #[cfg(windows)]
 pub use platform::check;
-pub use platform::{Tree, run_in_foreground};
+pub use platform::{Family, Tree, exit_code, run_in_foreground};
 use tokio::process::Command;
 
-pub const KEY_VARIABLE: &str = "AI_HUB_API_KEY";
 /// Tells the engine through which link a session has come.
 pub const LINK_VARIABLE: &str = "HUBPORT_LINK";
 
@@ -27,4 +32,10 @@ pub fn command(program: impl AsRef<OsStr>) -> Command {
     command.env_remove(KEY_VARIABLE).env_remove(LINK_VARIABLE);
     command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
     command
+}
+
+impl Tree {
+    pub fn spawn(command: &mut Command) -> io::Result<Tree> {
+        Family::default().spawn(command)
+    }
 }

@@ -1,57 +1,111 @@
+use std::fs::File;
 use std::io;
-use std::os::unix::process::CommandExt;
-use std::process::{ExitStatus, Stdio};
+use std::os::unix::process::{CommandExt, ExitStatusExt};
+use std::process::ExitStatus;
+use std::sync::LazyLock;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use rustix::process::{Pid, Signal, kill_process_group};
-use tokio::process::{Child, ChildStdin, Command};
+use rustix::process::{Pid, setsid, test_kill_process_group};
+use tokio::process::{Child, Command};
 
-/// Leads the process group, and ends it when its standard input closes. The kernel closes that
-/// pipe however the engine dies, and a shell is not hit by a kill of all `hubport` processes.
-const GUARD: &str = "trap '' HUP INT TERM; read _; kill -s TERM 0; sleep 0.3; kill -s KILL 0";
+use crate::guard;
 
-/// A program and its descendants. They end when this is dropped or the engine dies.
+/// A program and its descendants. They end when this is dropped or Hubport dies.
 pub struct Tree {
     pub child: Child,
-    guard: Child,
-    _lifeline: Option<ChildStdin>,
+    /// `None` once it is empty, since its number may then be given to another.
+    group: Option<Pid>,
+    /// `None` once there is nothing more to end.
+    mark: Option<String>,
+}
+
+/// Trees whose strays can be ended together, even after the trees have been released.
+pub struct Family {
+    mark: String,
+    started: AtomicU64,
+}
+
+impl Default for Family {
+    fn default() -> Self {
+        static FAMILIES: AtomicU64 = AtomicU64::new(0);
+        let mark = format!("{}{}-", *guard::OWN_MARK, FAMILIES.fetch_add(1, Relaxed));
+        Self { mark, started: AtomicU64::new(0) }
+    }
+}
+
+impl Family {
+    pub fn spawn(&self, command: &mut Command) -> io::Result<Tree> {
+        static HAS_TERMINAL: LazyLock<bool> = LazyLock::new(|| File::open("/dev/tty").is_ok());
+        guard::start()?;
+        // In a session of its own, `sudo` or `ssh` cannot wait for a password on Hubport's terminal.
+        // That takes a fork, which is slower.
+        if *HAS_TERMINAL {
+            // SAFETY: the closure makes one system call and allocates nothing.
+            unsafe { command.pre_exec(|| Ok(setsid().map(drop)?)) };
+        } else {
+            command.process_group(0);
+        }
+        let mark = format!("{}{}-", self.mark, self.started.fetch_add(1, Relaxed));
+        let child = command.env(guard::MARK_VARIABLE, &mark).spawn()?;
+        let group = child.id().and_then(|id| Pid::from_raw(id.try_into().ok()?));
+        group.into_iter().for_each(guard::watch);
+        Ok(Tree { child, group, mark: Some(mark) })
+    }
+
+    /// Ends the daemons that its trees have left behind.
+    pub fn end_strays(&self) {
+        if self.started.load(Relaxed) > 0 {
+            guard::end(self.mark.clone(), None);
+        }
+    }
 }
 
 impl Tree {
-    pub fn spawn(command: &mut Command) -> io::Result<Self> {
-        let mut guard = Command::new("/bin/sh")
-            .args(["-c", GUARD])
-            .env_clear()
-            .current_dir("/")
-            .stdin(Stdio::piped())
-            .stdout(Stdio::null())
-            .stderr(Stdio::null())
-            .process_group(0)
-            .spawn()?;
-        let group = group_of(&guard).ok_or(io::ErrorKind::NotFound)?;
-        let child = command.process_group(group.as_raw_pid()).spawn()?;
-        Ok(Self { child, _lifeline: guard.stdin.take(), guard })
+    /// For a program that writes to Hubport's own console.
+    pub fn spawn_attached(command: &mut Command) -> io::Result<Self> {
+        Self::spawn(command)
     }
 
     /// Waits for the program itself, not for its descendants.
     pub async fn wait(&mut self) -> io::Result<ExitStatus> {
-        let group = group_of(&self.guard);
-        tokio::select! {
-            status = self.child.wait() => return status,
-            _ = self.guard.wait(), if group.is_some() => {}
-        }
-        // Someone killed the guard, and without it the tree could outlive the engine.
-        if let Some(group) = group {
-            let _ = kill_process_group(group, Signal::KILL);
-        }
         self.child.wait().await
     }
+
+    /// Whether anything of it still runs, daemons aside.
+    pub fn is_alive(&mut self) -> bool {
+        let emptied = self.group.take_if(|group| test_kill_process_group(*group).is_err());
+        emptied.into_iter().for_each(guard::forget);
+        self.group.is_some()
+    }
+
+    /// Returns at once.
+    pub fn end(&mut self) {
+        if let Some(mark) = self.mark.take() {
+            self.is_alive();
+            guard::end(mark, self.group.take());
+        }
+    }
+
+    /// Spares a tree that has ended by itself the search for strays.
+    pub fn release(mut self) {
+        if !self.is_alive() {
+            self.mark = None;
+        }
+    }
+}
+
+impl Drop for Tree {
+    fn drop(&mut self) {
+        self.end();
+    }
+}
+
+/// As a shell reports it.
+pub fn exit_code(status: ExitStatus) -> i32 {
+    status.code().unwrap_or_else(|| 128 + status.signal().unwrap_or_default())
 }
 
 /// The program takes this process's place, so signals and the exit code are its own.
 pub fn run_in_foreground(mut command: Command) -> io::Result<ExitStatus> {
     Err(command.as_std_mut().exec())
-}
-
-fn group_of(guard: &Child) -> Option<Pid> {
-    Pid::from_raw(guard.id()?.try_into().ok()?)
 }

@@ -4,27 +4,43 @@ use std::{io, ptr};
 
 use tokio::process::{Child, Command};
 use windows_sys::Win32::Foundation::{HANDLE, INVALID_HANDLE_VALUE};
-use windows_sys::Win32::System::Diagnostics::ToolHelp::{
-    CreateToolhelp32Snapshot, TH32CS_SNAPTHREAD, THREADENTRY32, Thread32First, Thread32Next,
-};
 use windows_sys::Win32::System::JobObjects::{
     AssignProcessToJobObject, CreateJobObjectW, JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE,
-    JOBOBJECT_EXTENDED_LIMIT_INFORMATION, JobObjectExtendedLimitInformation,
-    SetInformationJobObject,
+    JOBOBJECT_BASIC_ACCOUNTING_INFORMATION, JOBOBJECT_EXTENDED_LIMIT_INFORMATION,
+    JobObjectBasicAccountingInformation, JobObjectExtendedLimitInformation,
+    QueryInformationJobObject, SetInformationJobObject, TerminateJobObject,
 };
-use windows_sys::Win32::System::Threading::{
-    CREATE_NO_WINDOW, CREATE_SUSPENDED, OpenThread, ResumeThread, THREAD_SUSPEND_RESUME,
-};
+use windows_sys::Win32::System::Threading::{CREATE_NO_WINDOW, CREATE_SUSPENDED};
 
-/// A program and its descendants. They end when this is dropped or the engine dies.
+// The standard library does not hand out a child's first thread, and looking it up would list
+// every thread of the system.
+#[link(name = "ntdll")]
+unsafe extern "system" {
+    fn NtResumeProcess(process: HANDLE) -> i32;
+}
+
+/// A program and its descendants. They end when this is dropped or Hubport dies.
 pub struct Tree {
     pub child: Child,
-    _job: OwnedHandle,
+    job: OwnedHandle,
+}
+
+/// Nothing leaves a job, so there are no strays.
+#[derive(Default)]
+pub struct Family(());
+
+impl Family {
+    pub fn spawn(&self, command: &mut Command) -> io::Result<Tree> {
+        Tree::spawn_with(command, CREATE_NO_WINDOW)
+    }
+
+    pub fn end_strays(&self) {}
 }
 
 impl Tree {
-    pub fn spawn(command: &mut Command) -> io::Result<Self> {
-        Self::spawn_with(command, CREATE_NO_WINDOW)
+    /// For a program that writes to Hubport's own console.
+    pub fn spawn_attached(command: &mut Command) -> io::Result<Self> {
+        Self::spawn_with(command, 0)
     }
 
     /// Waits for the program itself, not for its descendants.
@@ -32,22 +48,56 @@ impl Tree {
         self.child.wait().await
     }
 
+    /// Whether anything of it still runs.
+    pub fn is_alive(&mut self) -> bool {
+        let mut counts = JOBOBJECT_BASIC_ACCOUNTING_INFORMATION::default();
+        // SAFETY: the handle is open, and `counts` has the type and size that its class asks for.
+        unsafe {
+            QueryInformationJobObject(
+                self.job.as_raw_handle(),
+                JobObjectBasicAccountingInformation,
+                (&raw mut counts).cast(),
+                size_of_val(&counts) as u32,
+                ptr::null_mut(),
+            )
+        };
+        counts.ActiveProcesses > 0
+    }
+
+    /// Returns at once.
+    pub fn end(&mut self) {
+        // SAFETY: the handle is open.
+        unsafe { TerminateJobObject(self.job.as_raw_handle(), 1) };
+    }
+
+    /// For a tree that has ended by itself.
+    pub fn release(self) {}
+
     fn spawn_with(command: &mut Command, flags: u32) -> io::Result<Self> {
         let job = job_that_kills_on_close()?;
         // Suspended, so that it starts nothing before it is in the job.
         let child = command.creation_flags(flags | CREATE_SUSPENDED).kill_on_drop(true).spawn()?;
-        let (process, id) = child.raw_handle().zip(child.id()).ok_or(io::ErrorKind::NotFound)?;
+        let process = child.raw_handle().ok_or(io::ErrorKind::NotFound)?;
         // SAFETY: both handles are open.
-        check(unsafe { AssignProcessToJobObject(job.as_raw_handle(), process) })?;
-        resume(id)?;
-        Ok(Self { child, _job: job })
+        let status = unsafe {
+            check(AssignProcessToJobObject(job.as_raw_handle(), process))?;
+            NtResumeProcess(process)
+        };
+        if status < 0 {
+            return Err(io::Error::other(format!("it could not be resumed ({status:#x})")));
+        }
+        Ok(Self { child, job })
     }
+}
+
+pub fn exit_code(status: ExitStatus) -> i32 {
+    status.code().unwrap_or(1)
 }
 
 /// The program shares this console, and so gets Ctrl+C too.
 pub fn run_in_foreground(mut command: Command) -> io::Result<ExitStatus> {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
-    runtime.block_on(async { Tree::spawn_with(&mut command, 0)?.wait().await })
+    runtime.block_on(async { Tree::spawn_attached(&mut command)?.wait().await })
 }
 
 /// Turns the `BOOL` of a Windows call into a result.
@@ -69,25 +119,6 @@ fn job_that_kills_on_close() -> io::Result<OwnedHandle> {
         ))?;
         Ok(job)
     }
-}
-
-/// The standard library does not hand out a child's first thread, so it is looked up.
-fn resume(process_id: u32) -> io::Result<()> {
-    let mut entry =
-        THREADENTRY32 { dwSize: size_of::<THREADENTRY32>() as u32, ..Default::default() };
-    // SAFETY: the handles are new and stay open while used, and `entry` states its size.
-    unsafe {
-        let threads = own(CreateToolhelp32Snapshot(TH32CS_SNAPTHREAD, 0))?;
-        let mut more = Thread32First(threads.as_raw_handle(), &mut entry);
-        while more != 0 {
-            if entry.th32OwnerProcessID == process_id {
-                let thread = own(OpenThread(THREAD_SUSPEND_RESUME, 0, entry.th32ThreadID))?;
-                ResumeThread(thread.as_raw_handle());
-            }
-            more = Thread32Next(threads.as_raw_handle(), &mut entry);
-        }
-    }
-    Ok(())
 }
 
 /// # Safety

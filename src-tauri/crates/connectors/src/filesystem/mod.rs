@@ -12,6 +12,8 @@ mod tools;
 mod tracking;
 mod watch;
 
+pub use reading::mime_type;
+
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;

@@ -4,6 +4,7 @@ use std::error::Error;
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
+use hubport_connectors::explain;
 use reqwest::{Client, Proxy, StatusCode, redirect};
 use rustls::client::danger::{HandshakeSignatureValid, ServerCertVerified, ServerCertVerifier};
 use rustls::pki_types::{CertificateDer, ServerName, UnixTime};
@@ -107,14 +108,6 @@ async fn request(
         client = client.proxy(Proxy::all(proxy)?);
     }
     Ok(client.build()?.head(hub).send().await?.status())
-}
-
-/// The innermost causes: the outer ones only say that a request failed.
-fn explain(error: &(dyn Error + 'static)) -> String {
-    let causes: Vec<String> = std::iter::successors(Some(error), |&error| error.source())
-        .map(ToString::to_string)
-        .collect();
-    causes[causes.len().saturating_sub(2)..].join(": ")
 }
 
 #[derive(Debug)]

@@ -231,7 +231,7 @@ impl Supervisor {
         // Someone who uses Hubport without a hub has no folders watched on that account.
         let until_found = !self.settings.preferences.first_run_done
             || self.settings.signed_in_at.is_some()
-            || std::env::var_os(crate::credentials::KEY_VARIABLE).is_some();
+            || process::inherited_key().is_some();
         let (home, chosen) = (self.home.clone(), self.settings.wrapper.clone());
         let search = |report| wrapper::search(home, chosen, until_found, report);
         self.search = Some(Job::start(Search::Running, &self.changed, search));

@@ -1,6 +1,5 @@
 //! How the wrapper is called.
 
-use std::env;
 use std::ffi::{OsStr, OsString};
 use std::path::Path;
 use std::process::{ExitStatus, Stdio};
@@ -8,10 +7,10 @@ use std::process::{ExitStatus, Stdio};
 use tokio::process::Command;
 
 use super::Found;
-use crate::credentials::{Account, Credentials, KEY_VARIABLE, URL_VARIABLE};
-use crate::keyring::Prompt;
+use crate::credentials::{Credentials, KEY_VARIABLE, URL_VARIABLE};
 use crate::policy::in_force;
-use crate::{Cause, ConnectorKind, Error, Home, SignIn, network, process};
+use crate::process::search_path;
+use crate::{ConnectorKind, Error, Home, network, process};
 
 /// All that it takes to register a server. A link is restarted when any of it changes.
 #[derive(Clone, PartialEq)]
@@ -34,20 +33,7 @@ impl Registration {
         for name in network::BYPASS_VARIABLES.iter().filter(|_| self.proxy_is_managed) {
             command.env_remove(name);
         }
-        let mut path: Vec<_> = env::var_os("PATH").iter().flat_map(env::split_paths).collect();
-        for folder in &self.wrapper.extra_path {
-            if !path.contains(folder) {
-                path.push(folder.clone());
-            }
-        }
-        if let Ok(path) = env::join_paths(path) {
-            command.env("PATH", path);
-        }
-        if cfg!(windows)
-            && !env::var("PATHEXT").is_ok_and(|all| all.to_uppercase().contains(".EXE"))
-        {
-            command.env("PATHEXT", ".COM;.EXE;.BAT;.CMD");
-        }
+        search_path::set(&mut command, &search_path::merged(&self.wrapper.extra_path));
         command
     }
 }
@@ -57,13 +43,7 @@ pub fn register_in_foreground(home: &Home, server: &[OsString]) -> Result<ExitSt
     let (policy, settings) = in_force(home)?;
     policy.check_kind(ConnectorKind::Mcp)?;
     let server = if policy.limits_files() { own_server(home, server)? } else { server.to_vec() };
-    let saved = settings.signed_in_at.is_some();
-    let account = Account::load(home, saved, policy.hub_url.as_deref(), Prompt::Allowed);
-    let credentials = account.credentials.ok_or_else(|| match account.status {
-        SignIn::KeyringUnavailable { message } => Error::Keyring { message },
-        SignIn::Invalid { message } => Error::io(Cause::BadSignIn { message }),
-        _ => Error::io("not signed in to AI Hub; run `hubport login --url URL`"),
-    })?;
+    let credentials = Credentials::in_force(home, &policy, &settings)?;
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
     let wrapper =
         runtime.map_err(Error::io)?.block_on(super::find(home, settings.wrapper.as_deref()));

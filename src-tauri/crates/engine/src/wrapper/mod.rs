@@ -13,11 +13,12 @@ use std::time::Duration;
 pub(crate) use command::Registration;
 pub use command::register_in_foreground;
 use notify::{EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
-pub(crate) use platform::is_program;
 use tokio::sync::Notify;
 
 use crate::Home;
 use crate::job::{Report, blocking};
+pub(crate) use crate::process::search_path::is_program;
+use crate::process::search_path::{file_names, login_path};
 
 pub const WRAPPER_DOCS_URL: &str = "https://docs.clye.ai";
 pub(crate) const MISSING: &str =
@@ -40,7 +41,7 @@ pub(crate) enum Search {
 }
 
 pub(crate) async fn find(home: &Home, chosen: Option<&Path>) -> Option<Found> {
-    let login_path = platform::login_path().await;
+    let login_path = login_path().await;
     let candidates = candidates(home, chosen, &login_path);
     let program = blocking(|| Ok(candidates.into_iter().find(|path| is_program(path))));
     Some(Found { program: program.await.ok()??, extra_path: login_path })
@@ -56,7 +57,7 @@ pub(crate) async fn search(
     let changed = Arc::new(Notify::new());
     let mut found = find(&home, chosen.as_deref()).await;
     while found.is_none() && until_found {
-        let candidates = candidates(&home, chosen.as_deref(), &platform::login_path().await);
+        let candidates = candidates(&home, chosen.as_deref(), &login_path().await);
         let notify = changed.clone();
         let _watcher = blocking(move || Ok(watch(candidates, notify))).await;
         // It may have appeared before the watch began.
@@ -81,7 +82,8 @@ pub(crate) fn candidates(
         .chain(env::split_paths(&path))
         .chain(login_path.iter().cloned())
         .chain(platform::usual_folders());
-    let files = folders.flat_map(|folder| platform::FILE_NAMES.map(|name| folder.join(name)));
+    let files =
+        folders.flat_map(|folder| file_names("ai-hub-cli").map(move |name| folder.join(name)));
     let mut candidates = Vec::new();
     // A relative entry of PATH would run whatever lies in the current folder, with the key.
     for file in chosen.map(Path::to_owned).into_iter().chain(files) {

@@ -1,50 +1,8 @@
 use std::env;
-use std::ffi::OsStr;
-use std::os::unix::ffi::OsStrExt;
-use std::path::{Path, PathBuf};
-use std::process::Stdio;
-use std::time::Duration;
-
-use tokio::io::{AsyncBufReadExt, AsyncReadExt, BufReader};
-use tokio::sync::OnceCell;
-use tokio::time::timeout;
-
-use crate::process::{self, Tree};
-
-pub const FILE_NAMES: [&str; 1] = ["ai-hub-cli"];
-
-const SHELL_WAIT: Duration = Duration::from_secs(3);
-const MAX_SHELL_OUTPUT: u64 = 1024 * 1024;
-
-pub fn is_program(path: &Path) -> bool {
-    path.is_absolute()
-        && path.is_file()
-        && rustix::fs::access(path, rustix::fs::Access::EXEC_OK).is_ok()
-}
+use std::path::PathBuf;
 
 pub fn usual_folders() -> Vec<PathBuf> {
     let in_home = [".local/bin", "bin", "go/bin"];
     let in_home = env::home_dir().into_iter().flat_map(|home| in_home.map(|name| home.join(name)));
     in_home.chain(["/usr/local/bin", "/opt/homebrew/bin", "/usr/bin"].map(PathBuf::from)).collect()
-}
-
-/// A program started from the desktop lacks the folders that the user's profile adds to `PATH`.
-pub async fn login_path() -> Vec<PathBuf> {
-    static PATH: OnceCell<Vec<PathBuf>> = OnceCell::const_new();
-    let ask =
-        || async { timeout(SHELL_WAIT, ask_shell()).await.ok().flatten().unwrap_or_default() };
-    PATH.get_or_init(ask).await.clone()
-}
-
-async fn ask_shell() -> Option<Vec<PathBuf>> {
-    let mut command = process::command(env::var_os("SHELL")?);
-    // `env` prints PATH the same way under every shell; `echo` ends a profile's unfinished line.
-    command.args(["-l", "-c", "echo; /usr/bin/env"]).stdin(Stdio::null()).stderr(Stdio::null());
-    let mut shell = Tree::spawn(&mut command).ok()?;
-    let mut lines = BufReader::new(shell.child.stdout.take()?.take(MAX_SHELL_OUTPUT)).split(b'\n');
-    loop {
-        if let Some(path) = lines.next_segment().await.ok()??.strip_prefix(b"PATH=") {
-            return Some(env::split_paths(OsStr::from_bytes(path)).collect());
-        }
-    }
 }
