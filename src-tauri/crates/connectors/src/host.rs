@@ -6,8 +6,9 @@ use std::sync::{Arc, OnceLock};
 use hubport_documents::Pool;
 use parking_lot::Mutex;
 
-use crate::gate::Questions;
+use crate::gate::{Questions, Traces};
 use crate::journal::Journal;
+use crate::knowledge::{Space, Spaces};
 use crate::web::{Network, Web};
 
 pub struct Places {
@@ -28,6 +29,8 @@ struct Shared {
     journal: Journal,
     documents: Pool,
     questions: Questions,
+    spaces: Spaces,
+    traces: Traces,
     web: Web,
     working_folder: OnceLock<PathBuf>,
     program: PathBuf,
@@ -48,6 +51,8 @@ impl Host {
             journal: Journal::new(&data),
             documents: Pool::new(program.clone()),
             questions: Questions::default(),
+            spaces: Spaces::default(),
+            traces: Traces::default(),
             web: Web::default(),
             working_folder: OnceLock::new(),
             program,
@@ -64,6 +69,11 @@ impl Host {
 
     pub fn questions(&self) -> &Questions {
         &self.0.questions
+    }
+
+    /// The events and chunks of a JS share. Does not touch the disk.
+    pub fn space(&self, share: &str) -> Space {
+        self.0.spaces.get(self, share)
     }
 
     /// Puts one more place out of reach of the gates that are opened from now on.
@@ -112,6 +122,10 @@ impl Host {
 
     pub(crate) fn web(&self) -> &Web {
         &self.0.web
+    }
+
+    pub(crate) fn traces(&self) -> &Traces {
+        &self.0.traces
     }
 
     pub(crate) fn documents(&self) -> &Pool {

@@ -13,6 +13,7 @@ mod host;
 mod job;
 mod journal;
 mod js;
+mod knowledge;
 mod page;
 mod runner;
 mod session;
@@ -28,12 +29,16 @@ pub use config::{
     SandboxConfig, Volume, is_broad_folder,
 };
 pub use connector::tools_of;
+pub use filesystem::{FileBatch, FileFeed, check_pattern};
 pub use gate::{Allowance, Approval, Caller, Closed, Detail, Gate, Question, Questions, visible};
+pub use gate::{Chain, Errand, ErrandError};
 pub use host::{Host, Places};
 pub use hubport_documents::run_worker as run_document_worker;
 pub use journal::{ActivityEntry, ActivityQuery, Journal, JournalError, Outcome, UndoError, Via};
+pub use knowledge::{Space, StoredEvent};
 pub use session::{ServeError, Session};
 pub use status::{BrokenForm, IndexProgress, RootState, RootStatus, RunningCommand, ShareActivity};
+pub use storage::{StorageError, from_json, open_database};
 pub use time::{TimeError, parse_time};
 pub use tool::ToolInfo;
 pub use web::{Hub, Network, cryptography, explain};

@@ -40,6 +40,11 @@ pub fn shrink(database: &Connection) -> rusqlite::Result<()> {
     database.prepare("PRAGMA incremental_vacuum")?.query_map([], |_| Ok(()))?.collect()
 }
 
+/// Reads a column that holds JSON.
+pub fn from_json<T: serde::de::DeserializeOwned>(text: &str) -> rusqlite::Result<T> {
+    serde_json::from_str(text).map_err(|error| rusqlite::types::FromSqlError::other(error).into())
+}
+
 /// On Windows the user's local application data is private by inheritance.
 pub fn create_private_dir(path: &Path) -> io::Result<()> {
     let mut builder = DirBuilder::new();

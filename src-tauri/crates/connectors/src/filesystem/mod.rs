@@ -3,6 +3,7 @@
 mod address;
 pub mod config;
 mod content;
+mod feed;
 mod index;
 mod mount;
 mod reading;
@@ -23,10 +24,11 @@ use rmcp::model::ResourceContents;
 use tokio::sync::{broadcast, watch as channel};
 use tokio_util::sync::CancellationToken;
 
+pub use feed::{FileBatch, FileFeed, check_pattern};
 pub use index::remove_indexes;
 use mount::Mount;
 pub use tools::TOOLS;
-pub use watch::Event;
+pub use watch::{Event, next_event};
 
 use crate::config::{ConfigError, FilesystemConfig};
 use crate::confine::{Rules, absolute};

@@ -107,7 +107,7 @@ impl Tracker {
         blocking(move || load(&file)).await
     }
 
-    async fn compare_in_turn(
+    pub async fn compare_in_turn(
         &self,
         connector: &Filesystem,
         call: Option<&Call>,

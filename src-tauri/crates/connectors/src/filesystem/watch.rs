@@ -7,6 +7,7 @@ use notify::event::ModifyKind;
 use notify::{EventKind, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
 use parking_lot::Mutex;
 use tokio::runtime::Handle;
+use tokio::sync::broadcast::error::RecvError;
 use tokio::sync::{broadcast, watch};
 
 use super::Filesystem;
@@ -205,6 +206,15 @@ impl Mount {
                 .events
                 .send(Event { path: name::join(&self.prefix, &path), alters_listing });
         }
+    }
+}
+
+/// Events that were missed count as a change of the whole share.
+pub async fn next_event(events: &mut broadcast::Receiver<Event>) -> Option<Event> {
+    match events.recv().await {
+        Ok(event) => Some(event),
+        Err(RecvError::Lagged(_)) => Some(Event { path: String::new(), alters_listing: true }),
+        Err(RecvError::Closed) => None,
     }
 }
 

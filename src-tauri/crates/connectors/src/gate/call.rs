@@ -6,6 +6,7 @@ use std::sync::{Arc, OnceLock};
 use tokio::sync::{OnceCell, watch};
 use tokio_util::sync::CancellationToken;
 
+use super::Chain;
 use crate::error::Error;
 use crate::journal::{Request, Via};
 use crate::tool::Arguments;
@@ -19,6 +20,10 @@ pub struct Sender {
     pub progress: Option<watch::Sender<u64>>,
     /// How many scripts stand between this request and a client.
     pub depth: u8,
+    /// Has a script run in the automation profile, with this as its `automation` constant.
+    pub automation: Option<serde_json::Value>,
+    /// The automations that led to this request. Nested requests inherit it.
+    pub cause: Option<Arc<Chain>>,
 }
 
 pub struct Call {
@@ -34,7 +39,15 @@ pub struct Call {
 
 impl Sender {
     pub fn new(via: Via, client: String) -> Sender {
-        Sender { via, client, cancelled: CancellationToken::new(), progress: None, depth: 0 }
+        Sender {
+            via,
+            client,
+            cancelled: CancellationToken::new(),
+            progress: None,
+            depth: 0,
+            automation: None,
+            cause: None,
+        }
     }
 }
 

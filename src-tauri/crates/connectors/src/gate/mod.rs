@@ -2,7 +2,9 @@
 //! approval, run, activity log.
 
 mod approval;
+mod automation;
 mod call;
+mod cause;
 mod questions;
 
 use std::sync::Arc;
@@ -13,7 +15,9 @@ use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
 
 pub use approval::{Allowance, Approval, Detail, Proposal, visible};
+pub use automation::{Errand, ErrandError};
 pub use call::{Call, Sender};
+pub use cause::{Chain, Traces};
 pub use questions::{NotApproved, Question, Questions};
 
 use crate::config::{ConfigError, ConnectorConfig};
@@ -115,10 +119,13 @@ impl Gate {
         self.state().connector::<Filesystem>().inspect(|connector| connector.start_indexing());
     }
 
-    /// Closes for good, and deletes the share's index.
+    /// Closes for good, and deletes the share's index, events and chunks.
     pub fn forget(&self) {
         self.close(Closed::Off);
         filesystem::remove_indexes(&self.0.host, &self.0.share);
+        if let Err(error) = self.0.host.space(&self.0.share).clear() {
+            tracing::warn!(%error, "a removed share's events and chunks remain");
+        }
     }
 
     pub fn activity(&self) -> watch::Receiver<ShareActivity> {
@@ -134,17 +141,8 @@ impl Gate {
     ) -> Result<serde_json::Value, String> {
         let sender = Sender::new(caller.via, String::new());
         let arguments = serde_json::from_value(arguments).unwrap_or_default();
-        let reply =
-            self.call_tool(sender, tool, arguments).await.map_err(|error| error.to_string())?;
-        let text = || {
-            reply
-                .content
-                .first()
-                .and_then(|block| block.as_text())
-                .map(|block| block.text.as_str())
-                .into()
-        };
-        Ok(reply.structured_content.unwrap_or_else(text))
+        let reply = self.call_tool(sender, tool, arguments).await;
+        reply.map(into_json).map_err(|error| error.to_string())
     }
 
     pub(crate) fn state(&self) -> State {
@@ -234,12 +232,13 @@ impl Gate {
         let (call, mut started) = (Arc::new(call), None);
         let mut outcome = async {
             let connector = admitted?;
-            if let Some(tool) = tool {
-                self.approve(&tool, &connector, &call).await?;
+            if let Some(tool) = &tool {
+                self.approve(tool, &connector, &call).await?;
                 if tool.effect == Effect::Runs {
                     started = Some(self.0.host.journal().start(call.request.clone()).await);
                 }
             }
+            let _tracing = tool.and_then(|tool| self.trace(&tool, &call));
             run(connector, call.clone()).await
         }
         .await;
@@ -337,6 +336,11 @@ impl Gate {
             });
         }
     }
+}
+
+fn into_json(reply: rmcp::model::CallToolResult) -> serde_json::Value {
+    let text = || reply.content.first()?.as_text().map(|block| block.text.as_str());
+    reply.structured_content.unwrap_or_else(|| text().into())
 }
 
 impl State {

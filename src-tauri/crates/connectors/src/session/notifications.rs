@@ -9,12 +9,11 @@ use rmcp::model::{
 };
 use rmcp::service::SubscriptionSink;
 use rmcp::{Peer, RoleServer};
-use tokio::sync::broadcast::error::RecvError;
-use tokio::sync::{broadcast, watch};
+use tokio::sync::watch;
 
 use crate::confine::name;
 use crate::filesystem::resources::{Followed, Use};
-use crate::filesystem::{Event, Filesystem};
+use crate::filesystem::{Event, Filesystem, next_event};
 use crate::gate::Gate;
 
 /// Changes that come closer together make one notification.
@@ -179,14 +178,6 @@ impl Forwarder<'_> {
                 ResourceUpdatedNotification::new(ResourceUpdatedNotificationParam::new(uri));
             self.outlet.send(ServerNotification::ResourceUpdatedNotification(update)).await;
         }
-    }
-}
-
-async fn next_event(events: &mut broadcast::Receiver<Event>) -> Option<Event> {
-    match events.recv().await {
-        Ok(event) => Some(event),
-        Err(RecvError::Lagged(_)) => Some(Event { path: String::new(), alters_listing: true }),
-        Err(RecvError::Closed) => None,
     }
 }
 

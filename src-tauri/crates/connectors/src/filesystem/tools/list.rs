@@ -109,7 +109,7 @@ async fn glob_files(connector: Arc<Filesystem>, call: Arc<Call>) -> Reply {
 
 impl Filesystem {
     /// Compiles the argument `pattern`, which may start like a path does.
-    pub(super) fn glob(
+    pub fn glob(
         &self,
         pattern: &str,
         compile: fn(&str) -> Result<Glob, crate::glob::GlobError>,
