@@ -72,8 +72,12 @@ pub enum Command {
     /// Name the wrapper or the proxy
     #[command(subcommand)]
     Set(Setting),
+    /// Print the TypeScript declarations of what scripts can use
+    JsTypes,
     #[command(hide = true)]
     DocumentWorker,
+    #[command(hide = true)]
+    ScriptWorker,
 }
 
 /// Each connector runs alone under its name, or is saved by `share add`, with the same flags.

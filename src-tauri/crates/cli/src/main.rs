@@ -41,6 +41,8 @@ fn run(command: Command) -> anyhow::Result<ExitCode> {
     let store = || anyhow::Ok(Store::new(&home()?));
     match command {
         Command::DocumentWorker => return Ok(hubport_connectors::run_document_worker()),
+        Command::ScriptWorker => return Ok(hubport_connectors::run_script_worker()),
+        Command::JsTypes => terminal::print(hubport_connectors::SCRIPT_DECLARATIONS.trim_end())?,
         Command::Connector(connector) => serve::connector(&home()?, connector.into())?,
         Command::Run => serve::engine(home()?)?,
         Command::Connect { name } => connect::pipe(&home()?, &name)?,

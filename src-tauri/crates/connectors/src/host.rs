@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 use hubport_documents::Pool;
+use hubport_script::Workers;
 use parking_lot::Mutex;
 
 use crate::gate::{Questions, Traces};
@@ -28,6 +29,7 @@ pub struct Host(Arc<Shared>);
 struct Shared {
     journal: Journal,
     documents: Pool,
+    scripts: Workers,
     questions: Questions,
     spaces: Spaces,
     traces: Traces,
@@ -50,6 +52,7 @@ impl Host {
         Host(Arc::new(Shared {
             journal: Journal::new(&data),
             documents: Pool::new(program.clone()),
+            scripts: Workers::new(program.clone()),
             questions: Questions::default(),
             spaces: Spaces::default(),
             traces: Traces::default(),
@@ -130,6 +133,10 @@ impl Host {
 
     pub(crate) fn documents(&self) -> &Pool {
         &self.0.documents
+    }
+
+    pub(crate) fn scripts(&self) -> &Workers {
+        &self.0.scripts
     }
 
     pub(crate) fn program(&self) -> &Path {

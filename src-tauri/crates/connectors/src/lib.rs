@@ -34,6 +34,7 @@ pub use gate::{Allowance, Approval, Caller, Closed, Detail, Gate, Question, Ques
 pub use gate::{Chain, Errand, ErrandError};
 pub use host::{Host, Places};
 pub use hubport_documents::run_worker as run_document_worker;
+pub use hubport_script::{DECLARATIONS as SCRIPT_DECLARATIONS, run_worker as run_script_worker};
 pub use journal::{ActivityEntry, ActivityQuery, Journal, JournalError, Outcome, UndoError, Via};
 pub use knowledge::{Space, StoredEvent};
 pub use session::{ServeError, Session};

@@ -1,0 +1,88 @@
+// Values as text, for the console and for errors.
+
+const MAX_DEPTH = 20;
+
+const NOT_NODE = "Scripts run without Node.js";
+const IN_CHAT = "Only the chat profile has it";
+/** Why a name that scripts often expect is not defined. */
+const ABSENT: Record<string, string> = {
+  fetch: "Only the automation profile has it",
+  fs: IN_CHAT,
+  mcp: IN_CHAT,
+  help: IN_CHAT,
+  require: `${NOT_NODE}; only "clye.ai" can be imported`,
+  Buffer: `${NOT_NODE}; use Uint8Array, TextEncoder and btoa`,
+  Intl: "Use formatDate or toFixed",
+  dispatchEvent: 'Import it from "clye.ai"',
+  callMcpTool: 'Import it from "clye.ai"',
+  getMcpResource: 'Import it from "clye.ai"',
+};
+
+function show(value: unknown, around: unknown[] = []): string {
+  if (typeof value === "string") return around.length > 0 ? JSON.stringify(value) : value;
+  if (typeof value === "bigint") return `${value}n`;
+  if (typeof value === "function") return `[Function ${value.name || "(anonymous)"}]`;
+  if (typeof value !== "object" || value === null) return String(value);
+  if (value instanceof Error || value instanceof RegExp) return String(value);
+  if (value instanceof Date) return value.toJSON() ?? "Invalid Date";
+  if (value instanceof Promise) return "[Promise]";
+  if (around.includes(value)) return "[Circular]";
+  if (around.length >= MAX_DEPTH) return "[…]";
+
+  const path = [...around, value];
+  const inner = (item: unknown) => show(item, path);
+  const braced = (items: string[]) => (items.length > 0 ? `{ ${items.join(", ")} }` : "{}");
+  if (value instanceof Map) return `Map ${braced([...value].map((pair) => pair.map(inner).join(" => ")))}`;
+  if (value instanceof Set) return `Set ${braced([...value].map(inner))}`;
+  if (Array.isArray(value) || value instanceof Uint8Array) return `[${Array.from(value, inner).join(", ")}]`;
+  if ("toJSON" in value && typeof value.toJSON === "function") return inner(value.toJSON());
+  const key = (name: string) => (/^[\p{L}_$][\p{L}\d_$]*$/u.test(name) ? name : JSON.stringify(name));
+  return braced(Object.entries(value).map(([name, item]) => `${key(name)}: ${inner(item)}`));
+}
+
+function format(values: unknown[]): string {
+  if (typeof values[0] === "string" && values.length > 1) {
+    const fill = (mark: string, letter: string) => {
+      if (letter === "%") return letter;
+      if (values.length === 1) return mark;
+      const [value] = values.splice(1, 1);
+      return letter === "c" ? "" : show(letter === "i" ? Math.trunc(Number(value)) : value);
+    };
+    values[0] = values[0].replace(/%([%sdifjoOc])/g, fill);
+  }
+  return values.map((value) => show(value)).join(" ");
+}
+
+const writer =
+  (prefix: string) =>
+  (...values: unknown[]) =>
+    // The parent ends a script that passes the limit, so it need not get more than that.
+    native.log(JSON.stringify((prefix + format(values)).slice(0, native.maxOutput).toWellFormed()));
+
+const [log, warn, error] = ["", "[warn] ", "[error] "].map(writer);
+const started = new Map<string, number>();
+
+export default {
+  console: {
+    log,
+    info: log,
+    debug: log,
+    dir: log,
+    table: log,
+    trace: log,
+    warn,
+    error,
+    assert: (condition, ...values) => void (condition || error("Assertion failed:", ...values)),
+    time: (label = "default") => void started.set(label, performance.now()),
+    timeEnd: (label = "default") => log(`${label}: ${(performance.now() - Number(started.get(label))).toFixed(1)} ms`),
+  } satisfies typeof console,
+
+  /** The message and the stack trace of what a script threw. */
+  describe(thrown: unknown) {
+    if (!(thrown instanceof Error)) return [`Uncaught ${show(thrown)}`.toWellFormed(), ""];
+    const name = /^(\w+) is not defined$/.exec(thrown.message)?.[1] ?? "";
+    const hint = Object.hasOwn(ABSENT, name) ? `. ${ABSENT[name]}.` : "";
+    const cause = thrown.cause === undefined ? "" : `; caused by ${show(thrown.cause)}`;
+    return [`${thrown}${hint}${cause}`.toWellFormed(), String(thrown.stack).toWellFormed()];
+  },
+};
