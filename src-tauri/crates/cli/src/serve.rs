@@ -5,7 +5,7 @@ use std::time::Duration;
 use std::{io, thread};
 
 use hubport_connectors::{ConnectorConfig, Gate, Host};
-use hubport_engine::{Engine, Home, Policy, Role, start_logging};
+use hubport_engine::{Engine, Home, Policy, Role, keep_forms_apart, start_logging};
 use tokio::runtime::Builder;
 
 use crate::terminal::tell;
@@ -22,6 +22,7 @@ pub fn connector(home: &Home, config: ConnectorConfig) -> anyhow::Result<()> {
     let host = Host::new(home.places());
     host.use_network(home.clone());
     policy.bind(&host);
+    let _announcement = keep_forms_apart(home, &host, &admitted)?;
     host.recover();
     let runtime = Builder::new_current_thread().enable_all().build()?;
     let served = runtime.block_on(async {

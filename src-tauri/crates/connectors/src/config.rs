@@ -81,6 +81,12 @@ pub enum ConfigError {
     TooMany { flag: String, limit: usize },
     #[error("{flag}: {cause}")]
     BadFlag { flag: String, cause: String },
+    #[error(
+        "{} overlaps with {}, where the share `{share}` lets the assistant write. It could write \
+         a form or script of its own, and so run anything. Keep forms and writable folders apart",
+        forms.display(), folder.display()
+    )]
+    FormsWritable { forms: PathBuf, folder: PathBuf, share: String },
     /// This computer cannot run the connector.
     #[error("{cause}")]
     Unavailable { cause: String },

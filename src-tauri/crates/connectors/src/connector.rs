@@ -49,6 +49,11 @@ pub trait Connector: Any + Send + Sync {
         ready(Ok(Proposal::of(&call.arguments))).boxed()
     }
 
+    /// Puts an error from any step of a tool call into the connector's own shape.
+    fn recast(&self, error: Error) -> Error {
+        error
+    }
+
     fn read_resource(self: Arc<Self>, _call: Arc<Call>, uri: String) -> Pending<ResourceContents> {
         ready(Err(Error::NoSuchResource(uri))).boxed()
     }

@@ -6,7 +6,9 @@ use std::sync::{Arc, OnceLock};
 use hubport_documents::Pool;
 use hubport_script::Workers;
 use parking_lot::Mutex;
+use tokio::sync::watch;
 
+use crate::forms::NamedConfig;
 use crate::gate::{Questions, Traces};
 use crate::journal::Journal;
 use crate::knowledge::{Space, Spaces};
@@ -40,9 +42,11 @@ struct Shared {
     cache: PathBuf,
     private: Mutex<Vec<PathBuf>>,
     allows_root: Mutex<Arc<AllowsRoot>>,
+    saved_shares: watch::Sender<Arc<SavedShares>>,
 }
 
 type AllowsRoot = dyn Fn(&Path) -> bool + Send + Sync;
+type SavedShares = dyn Fn() -> Vec<NamedConfig> + Send + Sync;
 
 impl Host {
     /// Does not touch the disk.
@@ -63,6 +67,7 @@ impl Host {
             cache,
             private,
             allows_root: Mutex::new(Arc::new(|_| true)),
+            saved_shares: watch::Sender::new(Arc::new(Vec::new)),
         }))
     }
 
@@ -93,6 +98,11 @@ impl Host {
         *self.0.allows_root.lock() = Arc::new(allows);
     }
 
+    /// `shares` is asked before each launch of a form, and now. It may block.
+    pub fn know_saved_shares(&self, shares: impl Fn() -> Vec<NamedConfig> + Send + Sync + 'static) {
+        self.0.saved_shares.send_replace(Arc::new(shares));
+    }
+
     /// Says where the hub is, and by which proxy.
     pub fn use_network(&self, network: impl Network) {
         self.0.web.set(network);
@@ -116,6 +126,15 @@ impl Host {
     pub(crate) fn allows_root(&self, path: &Path) -> bool {
         let allows = self.0.allows_root.lock().clone();
         allows(path)
+    }
+
+    pub(crate) fn saved_shares(&self) -> Vec<NamedConfig> {
+        let shares = self.0.saved_shares.borrow().clone();
+        shares()
+    }
+
+    pub(crate) fn saved_shares_changes(&self) -> watch::Receiver<Arc<SavedShares>> {
+        self.0.saved_shares.subscribe()
     }
 
     /// Where commands run unless they name a folder.

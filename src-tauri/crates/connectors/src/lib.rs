@@ -30,6 +30,7 @@ pub use config::{
 };
 pub use connector::tools_of;
 pub use filesystem::{FileBatch, FileFeed, check_pattern};
+pub use forms::{Claim, NamedConfig, check_overlap};
 pub use gate::{Allowance, Approval, Caller, Closed, Detail, Gate, Question, Questions, visible};
 pub use gate::{Chain, Errand, ErrandError};
 pub use host::{Host, Places};

@@ -20,6 +20,9 @@ pub struct ShareActivity {
     /// The names of the forms that can be used.
     pub forms: Vec<String>,
     pub broken_forms: Vec<BrokenForm>,
+    /// Why the connector refuses to work as it is set up. It becomes the share's cause.
+    #[serde(skip)]
+    pub problem: Option<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, TS)]

@@ -102,14 +102,14 @@ impl Store {
                 return Err(Error::TooManyShares { limit: MAX_SHARES });
             }
             settings.shares.push(Share {
-                name,
+                name: name.clone(),
                 enabled: true,
                 connector,
                 approval,
                 http_token_hash: None,
                 managed: false,
             });
-            Ok(())
+            settings.check_overlap(&name, &self.home, &policy)
         })
     }
 
@@ -134,7 +134,7 @@ impl Store {
                 edited.permission = saved.permission;
             }
             *saved = connector;
-            Ok(())
+            settings.check_overlap(name, &self.home, &policy)
         })
     }
 

@@ -24,6 +24,6 @@ pub use describe::{Description, Summary};
 pub use form::Form;
 pub use invocation::{Invocation, Job};
 pub use load::check_program;
-pub use mask::{Mask, MaskedStream};
+pub use mask::Mask;
 pub use resolve::{Faults, Report, Request, RequestError, Resolution};
-pub use value::{Revealed, Value};
+pub use value::Value;

@@ -7,6 +7,8 @@ use aho_corasick::{AhoCorasick, AhoCorasickKind};
 
 use crate::value::MASK;
 
+const LINE_ENDS: [char; 2] = ['\r', '\n'];
+
 #[derive(Clone)]
 pub struct Mask(Secrets);
 
@@ -18,19 +20,12 @@ enum Secrets {
     TooMany,
 }
 
-/// Masks a text that arrives in parts, wherever those are cut.
-pub struct MaskedStream {
-    mask: Mask,
-    /// What may be the start of a secret.
-    held: String,
-}
-
 impl Mask {
     /// Each line of a secret counts alone, as programs change line ends and indent what they quote.
     pub(crate) fn new(secrets: impl IntoIterator<Item = Arc<str>>) -> Mask {
         let mut spellings = BTreeSet::new();
         for secret in secrets {
-            let lines = secret.split(['\r', '\n']).map(str::trim).filter(|line| !line.is_empty());
+            let lines = secret.split(LINE_ENDS).map(str::trim).filter(|line| !line.is_empty());
             spellings.extend(lines.flat_map(spellings_of));
         }
         if spellings.is_empty() {
@@ -42,59 +37,41 @@ impl Mask {
     }
 
     pub fn apply(&self, text: &str) -> String {
-        self.up_to(text, text.len()).0
+        self.apply_to_part(text, false, false)
     }
 
-    pub fn stream(&self) -> MaskedStream {
-        MaskedStream { mask: self.clone(), held: String::new() }
-    }
-
-    /// Masks `text` as far as `end`, or to the start of a secret that spans it, and says how far.
-    fn up_to(&self, text: &str, mut end: usize) -> (String, usize) {
+    /// Where a text has been cut, part of a secret may be left, so the line's rest there is dropped.
+    pub fn apply_to_part(&self, text: &str, cut_before: bool, cut_after: bool) -> String {
         let secrets = match &self.0 {
-            Secrets::None => return (text[..end].to_owned(), end),
+            Secrets::None => return text.to_owned(),
             Secrets::Some(secrets) => secrets,
-            Secrets::TooMany => return (MASK.to_owned(), text.len()),
+            Secrets::TooMany => return MASK.to_owned(),
         };
+        let (reach, mut done, mut end) = (secrets.max_pattern_len(), 0, text.len());
+        if cut_before {
+            done = text.find(LINE_ENDS).unwrap_or(end).min(text.ceil_char_boundary(reach));
+        }
+        if cut_after {
+            let last_line = text.rfind(LINE_ENDS).map_or(0, |at| at + 1);
+            end = last_line.max(text.floor_char_boundary(end.saturating_sub(reach)));
+        }
         // Secrets that overlap are masked as one. Matches come in the order of their ends.
         let mut spans: Vec<(usize, usize)> = Vec::new();
         for found in secrets.find_overlapping_iter(text) {
             let mut start = found.start();
-            while let Some((earlier, _)) = spans.pop_if(|(_, end)| *end > start) {
+            while let Some((earlier, _)) = spans.pop_if(|(_, after)| *after > start) {
                 start = start.min(earlier);
             }
             spans.push((start, found.end()));
         }
-        let (mut masked, mut done) = (String::new(), 0);
+        let mut masked = String::new();
         for (start, after) in spans {
-            if after > end {
-                end = end.min(start);
-                break;
+            if after > done && start < end {
+                masked.extend([&text[done..start.max(done)], MASK]);
+                done = after;
             }
-            masked.extend([&text[done..start], MASK]);
-            done = after;
         }
-        (masked + &text[done..end], end)
-    }
-}
-
-impl MaskedStream {
-    /// Gives what is safe to show by now.
-    pub fn push(&mut self, text: &str) -> String {
-        self.held.push_str(text);
-        let longest = match &self.mask.0 {
-            Secrets::Some(secrets) => secrets.max_pattern_len(),
-            _ => 0,
-        };
-        let out_of_reach = self.held.floor_char_boundary(self.held.len().saturating_sub(longest));
-        let whole_lines = self.held.rfind(['\r', '\n']).map_or(0, |at| at + 1);
-        let (masked, end) = self.mask.up_to(&self.held, out_of_reach.max(whole_lines));
-        self.held.drain(..end);
-        masked
-    }
-
-    pub fn finish(&mut self) -> String {
-        self.mask.apply(&std::mem::take(&mut self.held))
+        masked + &text[done..end.max(done)]
     }
 }
 

@@ -167,7 +167,11 @@ impl Gate {
         };
         let request = self.request(&sender, name, texts(Shape::Path), texts(Shape::Command).pop());
         let admit = |connector: &Arc<dyn Served>| connector.admit(name, given);
-        self.pass(sender, request, tool, admit, |connector, call| connector.run(call)).await
+        let reply = self.pass(sender, request, tool, admit, |connector, call| connector.run(call));
+        reply.await.map_err(|error| match self.state().connector {
+            Some(connector) => connector.recast(error),
+            None => error,
+        })
     }
 
     pub(crate) async fn read_resource(

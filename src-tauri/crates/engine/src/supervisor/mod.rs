@@ -124,6 +124,8 @@ impl Supervisor {
             self.policy.bind(&self.host);
             self.shares.values_mut().for_each(RunningShare::close_gate);
         }
+        let configs = self.settings.configs();
+        self.host.know_saved_shares(move || configs.clone());
         self.apply_shares(self.policy != former_policy);
         let keyring_failed = matches!(self.account().status, SignIn::KeyringUnavailable { .. });
         let signed_in_anew = before.signed_in_at != self.settings.signed_in_at

@@ -201,7 +201,7 @@ impl RunningShare {
         if self.forbidden {
             return Some((ShareState::Attention, Some(Cause::ConnectorForbidden)));
         }
-        if let Some(message) = self.config_problem.clone() {
+        if let Some(message) = self.config_problem.clone().or(activity.problem.clone()) {
             return Some((ShareState::Attention, Some(Cause::BadConfig { message })));
         }
         if paused {

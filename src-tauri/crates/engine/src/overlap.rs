@@ -1,0 +1,57 @@
+//! Tells the rule that keeps forms out of writable folders which shares there are.
+
+use std::io;
+use std::thread::{self, JoinHandle};
+
+use hubport_connectors::{Claim, ConnectorConfig, Host, NamedConfig, check_overlap};
+
+use crate::policy::in_force;
+use crate::settings::Settings;
+use crate::{Error, Home, Policy};
+
+/// Makes a connector that runs alone known to the others, until it is dropped.
+pub struct Announcement {
+    _claim: JoinHandle<io::Result<Option<Claim>>>,
+}
+
+/// For a connector that runs alone. Fails if it would let an assistant write forms.
+pub fn keep_forms_apart(
+    home: &Home,
+    host: &Host,
+    config: &ConnectorConfig,
+) -> Result<Option<Announcement>, Error> {
+    if !Claim::is_needed_for(config) {
+        return Ok(None);
+    }
+    let own_home = home.clone();
+    // Settings that cannot be read share nothing.
+    let saved = move || {
+        let settings = own_home.settings_file().exists().then(|| in_force(&own_home));
+        let presets = || Policy::load().over(Settings::default());
+        settings.and_then(Result::ok).map_or_else(presets, |(_, settings)| settings).configs()
+    };
+    check_overlap(home.data(), &(config.command().to_owned(), config.clone()), &saved())?;
+    host.know_saved_shares(saved);
+    // It need not hold up the start, since forms are checked again at each launch.
+    let (data, config) = (home.data().to_owned(), config.clone());
+    Ok(Some(Announcement { _claim: thread::spawn(move || Claim::new(&data, &config)) }))
+}
+
+impl Settings {
+    /// Shares that are off count too, as one click turns them on.
+    pub(crate) fn configs(&self) -> Vec<NamedConfig> {
+        self.shares.iter().map(|share| (share.name.clone(), share.connector.clone())).collect()
+    }
+
+    /// For a share that has just been added or edited.
+    pub(crate) fn check_overlap(
+        &self,
+        name: &str,
+        home: &Home,
+        policy: &Policy,
+    ) -> Result<(), Error> {
+        let in_force = policy.over(self.clone());
+        let configs = in_force.configs();
+        Ok(check_overlap(home.data(), &configs[in_force.position(name)?], &configs)?)
+    }
+}
