@@ -9,7 +9,8 @@ use std::process::Command;
 use serde_json::{Value, json};
 
 use super::{CONTENTS, KEY, a_txt, add_share, assert_has, assert_reads, login, with_share};
-use crate::support::{Client, Hub, Keyring, Policy, Running, Scratch, finish, program, wait_until};
+use crate::support::{Client, Hub, Keyring, Policy, Running, Scratch};
+use crate::support::{finish, program, repository, wait_until};
 
 /// A home with a share `docs` that allows changes. Its arguments are split at spaces.
 struct Managed {
@@ -289,4 +290,72 @@ fn forbidding_http_closes_the_port_and_keeps_the_tokens() {
     }
     managed.lift();
     assert_eq!(access()["token"], before["token"]);
+}
+
+#[test]
+fn each_rule_forbids_the_connectors_that_the_manual_names() {
+    let Some(managed) = Managed::new() else { return };
+    managed.scratch.folder("arbeit");
+    let connectors = [
+        "filesystem-connector --path docs",
+        "terminal-executor",
+        "python-executor",
+        "combined-executor",
+        "forms-connector --forms arbeit",
+        "sandbox",
+        "sandbox --workspace arbeit",
+        "js-executor",
+        "js-executor --workspace arbeit",
+    ];
+    let kind = |name| json!({"ForbiddenConnectors": [name]});
+    let allowed = json!({"AllowedFolders": [managed.path("docs")]});
+    for (policy, expected) in [
+        (kind("filesystem"), &[0, 1, 2, 3, 4][..]),
+        (kind("terminal"), &[1, 3]),
+        (kind("python"), &[2, 3]),
+        (kind("forms"), &[4]),
+        (kind("sandbox"), &[5, 6]),
+        (kind("js"), &[7, 8]),
+        (json!({"ReadOnly": true}), &[1, 2, 3, 4, 6, 8]),
+        (allowed, &[1, 2, 3, 4, 6, 8]),
+    ] {
+        managed.policy.set(&policy);
+        for (number, connector) in connectors.iter().enumerate() {
+            for line in [connector.to_string(), format!("share add neu {connector}")] {
+                let said = finish(&mut managed.hubport(&line), "").stderr;
+                let is_refused = said.contains("organisation does not allow");
+                assert_eq!(is_refused, expected.contains(&number), "{policy} {line}: {said}");
+            }
+            finish(&mut managed.hubport("share remove neu"), "");
+        }
+    }
+}
+
+#[test]
+fn the_manual_and_the_templates_know_every_name_and_kind() {
+    let Some(managed) = Managed::new() else { return };
+    let read = |path: &str| fs::read_to_string(repository().join(path)).unwrap();
+    // The program lists what it expected in place of an unknown word.
+    let expected = |policy: Value| -> Vec<String> {
+        managed.policy.set(policy);
+        let said = managed.fail("policy");
+        let list = said.split_once("expected one of").unwrap().1;
+        list.split('`').skip(1).step_by(2).map(str::to_owned).collect()
+    };
+    let (names, kinds) = (expected(json!({"?": 1})), expected(json!({"ForbiddenConnectors": ["?"]})));
+    let (manual, admx) = (read("docs/policy.md"), read("installer/policy/Hubport.admx"));
+    for word in names.iter().chain(&kinds) {
+        assert_has(&manual, &format!("\n| `{word}` |"));
+    }
+    for name in names.iter().filter(|name| *name != "Version") {
+        assert_has(&admx, &format!("<policy name=\"{name}\""));
+    }
+    for language in ["de-DE", "en-US"] {
+        let adml = read(&format!("installer/policy/{language}/Hubport.adml"));
+        kinds.iter().for_each(|kind| assert_has(&adml, &format!("{kind}: ")));
+        for reference in admx.split("$(").skip(1) {
+            let (table, id) = reference.split_once(')').unwrap().0.split_once('.').unwrap();
+            assert_has(&adml, &format!("<{table} id=\"{id}\">"));
+        }
+    }
 }

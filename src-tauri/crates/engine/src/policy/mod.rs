@@ -147,7 +147,7 @@ impl Policy {
             ConnectorConfig::Combined => (&[Terminal, Python], self.limits_files()),
             ConnectorConfig::Sandbox(_) => (&[Sandbox], own_workspace),
             ConnectorConfig::Js(_) => (&[Js], own_workspace),
-            ConnectorConfig::Forms(_) => (&[Forms], false),
+            ConnectorConfig::Forms(_) => (&[Forms], self.limits_files()),
         };
         if escapes {
             return Err(Error::ConnectorForbidden { kind: kinds[0] });
