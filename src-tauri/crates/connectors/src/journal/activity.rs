@@ -1,7 +1,7 @@
 //! Who asked for what, and how it ended.
 
 use jiff::Timestamp;
-use rusqlite::{Connection, Row, params};
+use rusqlite::{Connection, OptionalExtension, Row, params};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
@@ -10,7 +10,8 @@ use super::{Journal, JournalError};
 use crate::confine::name::composed;
 use crate::time;
 
-const KEPT_NANOSECONDS: i64 = 365 * 86_400 * 1_000_000_000;
+pub const DAY: i64 = 86_400 * 1_000_000_000;
+const KEPT_DAYS: i64 = 365;
 const MAX_ENTRIES: i64 = 2_000_000;
 const MAX_FIELD_BYTES: usize = 2048;
 const MAX_COMMAND_BYTES: usize = 8192;
@@ -168,11 +169,24 @@ pub fn set_outcome(
     Ok(())
 }
 
-pub fn drop_old_entries(database: &Connection) -> Result<(), JournalError> {
+/// The time that ages are counted up to: the last use before today. So a clock that is far ahead
+/// for less than a day makes nothing expire.
+pub fn confirmed_time(database: &Connection) -> Result<i64, JournalError> {
+    let (now, oldest) = (time::now(), "SELECT time FROM activity ORDER BY id LIMIT 1");
+    let oldest: Option<i64> = database.query_row(oldest, [], |row| row.get(0)).optional()?;
+    // A young log may hold a million entries of today, and nothing that could expire.
+    if oldest.is_none_or(|oldest| oldest > now - DAY) {
+        return Ok(now);
+    }
+    let sql = "SELECT time FROM activity WHERE time <= ? ORDER BY id DESC LIMIT 1";
+    Ok(database.query_row(sql, [now - DAY], |row| row.get(0))?)
+}
+
+pub fn drop_old_entries(database: &Connection, now: i64) -> Result<(), JournalError> {
     let first_kept: Option<i64> = database.query_row(
         "SELECT max((SELECT max(id) FROM activity) - ?1,
                     coalesce((SELECT id FROM activity WHERE time > ?2 ORDER BY id LIMIT 1), 0))",
-        [MAX_ENTRIES, time::now() - KEPT_NANOSECONDS],
+        [MAX_ENTRIES, now - KEPT_DAYS * DAY],
         |row| row.get(0),
     )?;
     database.execute(

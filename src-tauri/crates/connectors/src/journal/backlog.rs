@@ -62,10 +62,11 @@ impl Journal {
         }
     }
 
-    pub(super) fn write_backlog(&self, database: &mut Connection) {
+    /// Fails only if the database is damaged.
+    pub(super) fn write_backlog(&self, database: &mut Connection) -> Result<(), JournalError> {
         let mut notes = std::mem::take(&mut self.0.backlog.0.lock().notes);
         if notes.is_empty() {
-            return;
+            return Ok(());
         }
         match in_transaction(database, |database| {
             notes.iter().try_for_each(|it| it.write(database))
@@ -77,8 +78,12 @@ impl Journal {
                 notes.append(&mut waiting.notes);
                 notes.truncate(MAX_BACKLOG);
                 waiting.notes = notes;
+                if error.is_corruption() {
+                    return Err(error);
+                }
             }
         }
+        Ok(())
     }
 
     /// Waits only for the first: opening the log takes a while, and a short-lived process may be

@@ -6,6 +6,7 @@ use std::path::PathBuf;
 
 use rusqlite::{Connection, OptionalExtension, params};
 
+use super::activity::DAY;
 use super::step::{Content, pump, pump_into};
 use super::{Journal, JournalError, durably};
 use crate::confine::Dir;
@@ -18,7 +19,6 @@ pub const MAX_KEPT_BYTES: u64 = 10 << 30;
 /// Copies up to this size go into the database, where one commit flushes many.
 pub const SMALL_BYTES: u64 = 1 << 20;
 const MAX_UNSAVED_BYTES: usize = 8 << 20;
-const DAY: i64 = 86_400 * 1_000_000_000;
 const KEPT_DAYS: i64 = 30;
 /// Younger copies never make way, so that a flood of changes cannot wipe out the means to undo it.
 const GUARANTEED_DAYS: i64 = 7;
@@ -48,7 +48,7 @@ impl<'a> Copies<'a> {
                 .query_row([], |row| row.get::<_, i64>(0))?
                 > room as i64
             {
-                if !self.journal.drop_oldest(database, GUARANTEED_DAYS)? {
+                if !self.journal.drop_oldest(database, time::now() - GUARANTEED_DAYS * DAY)? {
                     return Err(JournalError::Full);
                 }
             }
@@ -177,18 +177,22 @@ impl Journal {
         Ok(())
     }
 
-    pub(super) fn drop_expired_copies(&self, database: &Connection) -> Result<(), JournalError> {
-        while self.drop_oldest(database, KEPT_DAYS)? {}
+    pub(super) fn drop_expired_copies(
+        &self,
+        database: &Connection,
+        now: i64,
+    ) -> Result<(), JournalError> {
+        while self.drop_oldest(database, now - KEPT_DAYS * DAY)? {}
         Ok(crate::storage::shrink(database)?)
     }
 
-    /// Forgets the oldest change if it is older than `days`, and says if it did.
-    fn drop_oldest(&self, database: &Connection, days: i64) -> Result<bool, JournalError> {
+    /// Forgets the oldest change if it was made before `before`, and says if it did.
+    fn drop_oldest(&self, database: &Connection, before: i64) -> Result<bool, JournalError> {
         let sql = "SELECT id, time FROM changes CROSS JOIN activity USING (id)
                    WHERE id NOT IN (SELECT change FROM claims) ORDER BY changes.id LIMIT 1";
         let oldest: Option<(i64, i64)> =
             database.prepare_cached(sql)?.query_row([], |row| row.try_into()).optional()?;
-        let expired = oldest.filter(|&(_, made)| made < time::now() - days * DAY);
+        let expired = oldest.filter(|&(_, made)| made < before);
         expired.map_or(Ok(false), |(change, _)| self.forget_change(database, change).map(|()| true))
     }
 

@@ -7,6 +7,7 @@ mod backlog;
 mod change;
 mod claims;
 mod copies;
+mod damage;
 mod put;
 mod recovery;
 mod step;
@@ -32,6 +33,7 @@ pub use undo::UndoError;
 
 use crate::storage::{StorageError, open_database};
 
+const DATABASE: &str = "activity.sqlite";
 const MIGRATIONS: [&str; 2] = [include_str!("schema.sql"), include_str!("add_command.sql")];
 const TIDY_INTERVAL: Duration = Duration::from_secs(3600);
 
@@ -95,7 +97,7 @@ impl Journal {
     }
 
     fn open(&self) -> Result<Connection, JournalError> {
-        Ok(open_database(&self.0.folder.join("activity.sqlite"), &MIGRATIONS)?)
+        Ok(open_database(&self.0.folder.join(DATABASE), &MIGRATIONS)?)
     }
 
     fn with_database<T>(
@@ -103,7 +105,19 @@ impl Journal {
         work: impl FnOnce(&mut Connection) -> Result<T, JournalError>,
     ) -> Result<T, JournalError> {
         let mut slot = self.0.database.lock();
-        let (database, tidied) = match &mut *slot {
+        let outcome = self.ready(&mut slot).and_then(work);
+        if outcome.as_ref().is_err_and(JournalError::is_corruption) {
+            *slot = None;
+            self.start_anew()?;
+        }
+        outcome
+    }
+
+    fn ready<'a>(
+        &self,
+        slot: &'a mut Option<(Connection, Instant)>,
+    ) -> Result<&'a mut Connection, JournalError> {
+        let (database, tidied) = match slot {
             Some(open) => open,
             closed => {
                 let mut database = self.open()?;
@@ -115,15 +129,17 @@ impl Journal {
             self.tidy(database);
             *tidied = Instant::now();
         }
-        // Entries logged earlier get lower ids than whatever `work` adds, and it sees them.
-        self.write_backlog(database);
-        work(database)
+        // Entries logged earlier get lower ids than whatever is added next, and can be seen.
+        self.write_backlog(database)?;
+        Ok(database)
     }
 
     fn tidy(&self, database: &mut Connection) {
-        if let Err(error) =
-            self.drop_expired_copies(database).and_then(|()| activity::drop_old_entries(database))
-        {
+        let tidied = activity::confirmed_time(database).and_then(|now| {
+            self.drop_expired_copies(database, now)?;
+            activity::drop_old_entries(database, now)
+        });
+        if let Err(error) = tidied {
             tracing::warn!(%error, "old activity could not be removed");
         }
     }

@@ -63,12 +63,12 @@ impl Setting {
 #[test]
 fn copies_expire_after_thirty_days_and_entries_after_a_year() {
     let setting = Setting::new();
-    let ids = [400, 31, 29].map(|days_ago| setting.write(days_ago, &"x".repeat(2 << 20)));
+    let ids = [400, 32, 29, 1].map(|days_ago| setting.write(days_ago, &"x".repeat(2 << 20)));
     let restarted = Journal::new(&setting.folder.path().join("data"));
     assert_eq!(restarted.undo(ids[0]), Err(UndoError::NotFound { id: ids[0] }));
     assert_eq!(restarted.undo(ids[1]), Err(UndoError::NotUndoable { id: ids[1] }));
-    assert_eq!(setting.undoable(), [ids[2]]);
-    assert_eq!(setting.folder.path().join("data/undo").read_dir().unwrap().count(), 1);
+    assert_eq!(setting.undoable(), [ids[3], ids[2]]);
+    assert_eq!(setting.folder.path().join("data/undo").read_dir().unwrap().count(), 2);
 }
 
 #[test]
