@@ -1,6 +1,7 @@
 //! Streamable HTTP. The port is open only while some share has a token.
 
 mod route;
+mod sessions;
 mod tls;
 
 use std::convert::Infallible;

@@ -8,20 +8,20 @@ use http_body_util::combinators::BoxBody;
 use http_body_util::{BodyExt, Full};
 use hubport_connectors::{Caller, Session, Via};
 use hyper::body::{Bytes, Incoming};
-use hyper::header::{AUTHORIZATION, CONTENT_TYPE, HeaderValue, WWW_AUTHENTICATE};
+use hyper::header::{AUTHORIZATION, CONTENT_TYPE, HeaderMap, HeaderValue, WWW_AUTHENTICATE};
 use hyper::{Method, Request, StatusCode};
 use parking_lot::Mutex;
 use percent_encoding::percent_decode_str;
-use rmcp::transport::streamable_http_server::session::SessionManager;
+use rmcp::transport::streamable_http_server::session::SessionId;
 use rmcp::transport::streamable_http_server::session::local::LocalSessionManager;
 use rmcp::transport::streamable_http_server::{StreamableHttpServerConfig, StreamableHttpService};
 use tokio_util::sync::CancellationToken;
 
+use super::sessions::Sessions;
 use crate::Error;
 use crate::supervisor::Served;
 
 const MAX_BODY_BYTES: usize = 16 * 1024 * 1024;
-const MAX_SESSIONS_PER_SHARE: usize = 256;
 const SESSION_HEADER: &str = "mcp-session-id";
 
 type Response = hyper::Response<BoxBody<Bytes, Infallible>>;
@@ -40,7 +40,7 @@ pub(super) struct Routes {
 struct Route {
     token_hash: String,
     service: StreamableHttpService<Session, LocalSessionManager>,
-    sessions: Arc<LocalSessionManager>,
+    sessions: Sessions,
     revoked: CancellationToken,
 }
 
@@ -101,39 +101,32 @@ impl Routes {
             .with_json_response(true)
             .with_max_request_body_bytes(MAX_BODY_BYTES)
             .with_cancellation_token(revoked.clone());
-        let sessions = Arc::<LocalSessionManager>::default();
+        let sessions = Sessions::new();
         let session = move || Ok(share.gate.session(Caller { via: Via::Http, on_request: None }));
-        let service = StreamableHttpService::new(session, sessions.clone(), config);
+        let service = StreamableHttpService::new(session, sessions.manager(), config);
         Route { token_hash, service, sessions, revoked }
     }
 }
 
 impl Route {
     async fn answer(&self, request: Request<Incoming>) -> Response {
-        let in_session = request.headers().contains_key(SESSION_HEADER);
-        if !in_session && self.sessions.sessions.read().await.len() >= MAX_SESSIONS_PER_SHARE {
-            return plain(
-                StatusCode::SERVICE_UNAVAILABLE,
-                "This share has too many open sessions.",
-            );
-        }
-        let is_call = in_session && request.method() == Method::POST;
+        let in_use = session_of(request.headers()).and_then(|id| self.sessions.enter(id));
+        let is_call = in_use.is_some() && request.method() == Method::POST;
         let response = self.service.handle(request).await;
+        if let Some(new) = session_of(response.headers()).map(SessionId::from) {
+            self.sessions.admit(new).await;
+        }
         if is_call { as_json(response).await } else { response }
     }
 
     fn revoke(&self) {
         self.revoked.cancel();
-        let sessions = self.sessions.clone();
-        // There is no runtime when the process is on its way out, and then nothing is left to close.
-        let Ok(runtime) = tokio::runtime::Handle::try_current() else { return };
-        runtime.spawn(async move {
-            let open: Vec<_> = sessions.sessions.read().await.keys().cloned().collect();
-            for id in open {
-                let _ = sessions.close_session(&id).await;
-            }
-        });
+        self.sessions.close_all();
     }
+}
+
+fn session_of(headers: &HeaderMap) -> Option<&str> {
+    headers.get(SESSION_HEADER)?.to_str().ok()
 }
 
 /// rmcp answers a call within a session as an event stream, and some clients refuse an event over
