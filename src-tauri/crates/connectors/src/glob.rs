@@ -121,10 +121,10 @@ fn translate(pattern: &str) -> Result<String, GlobError> {
                     .find(|&(_, c)| c == ']')
                     .ok_or(GlobError::Unclosed('['))?
                     .0;
-                source += if negated { "[^/" } else { "[" };
+                source += if negated { "[[^/]&&[^" } else { "[[^/]&&[" };
                 source +=
                     &members[..end].split('-').map(regex::escape).collect::<Vec<_>>().join("-");
-                source.push(']');
+                source += "]]";
                 taken = rest.len() - members.len() + end + 1;
             }
             '{' => (open_braces, source) = (open_braces + 1, source + "(?:"),
