@@ -6,5 +6,7 @@ mod desktop;
 mod documents;
 mod engine;
 mod filesystem;
+#[cfg(target_os = "linux")]
+mod reliability;
 
 pub use hubport_tests as support;

@@ -1,6 +1,6 @@
 //! Reading and searching documents.
 
-mod build;
+pub mod build;
 mod faults;
 mod formats;
 mod mail;

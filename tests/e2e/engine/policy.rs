@@ -342,7 +342,8 @@ fn the_manual_and_the_templates_know_every_name_and_kind() {
         let list = said.split_once("expected one of").unwrap().1;
         list.split('`').skip(1).step_by(2).map(str::to_owned).collect()
     };
-    let (names, kinds) = (expected(json!({"?": 1})), expected(json!({"ForbiddenConnectors": ["?"]})));
+    let (names, kinds) =
+        (expected(json!({"?": 1})), expected(json!({"ForbiddenConnectors": ["?"]})));
     let (manual, admx) = (read("docs/policy.md"), read("installer/policy/Hubport.admx"));
     for word in names.iter().chain(&kinds) {
         assert_has(&manual, &format!("\n| `{word}` |"));

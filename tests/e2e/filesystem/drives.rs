@@ -12,14 +12,14 @@ use super::resources::{LIST_CHANGED, UPDATED};
 use crate::support::{Client, repository, wait_until};
 
 /// The folder `server` of an office's scratch folder, mounted as the volume `netz`.
-struct Drive {
+pub struct Drive {
     process: Child,
     mountpoint: PathBuf,
     switches: PathBuf,
 }
 
 impl Drive {
-    fn mount(office: &Office) -> Drive {
+    pub fn mount(office: &Office) -> Drive {
         let [server, mountpoint, switches] =
             ["server", "netz", "schalter"].map(|name| office.scratch.folder(name));
         let mut python = Command::new("/usr/bin/python3");
@@ -52,7 +52,7 @@ impl Drive {
         ])
     }
 
-    fn switch(&self, name: &str, value: Option<&str>) {
+    pub fn switch(&self, name: &str, value: Option<&str>) {
         let (file, staged) = (self.switches.join(name), self.switches.join("staged"));
         value
             .map_or_else(

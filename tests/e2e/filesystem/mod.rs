@@ -4,12 +4,12 @@ mod changes;
 mod confinement;
 mod crashes;
 #[cfg(target_os = "linux")]
-mod drives;
+pub mod drives;
 mod encodings;
 #[cfg(unix)]
 mod links;
 mod listing;
-mod office;
+pub mod office;
 mod resources;
 mod search;
 mod secrets;

@@ -140,4 +140,35 @@ mod tests {
         assert!(matches!(proxy("http://anna:pw@proxy.example"), Err(Error::ProxyPassword)));
         assert!(matches!(proxy("socks5://proxy.example"), Err(Error::BadProxy)));
     }
+
+    #[test]
+    fn whatever_is_pasted_gives_a_safe_value_that_stays_as_it_is_or_a_refusal() {
+        let seed = std::env::var("HUBPORT_SEED").map_or(1, |seed| seed.parse().unwrap());
+        let rounds = if std::env::var_os("HUBPORT_LONG").is_some() { 2_000_000 } else { 10_000 };
+        let mut random = fastrand::Rng::with_seed(seed);
+        let pieces: Vec<_> = "https://|http://|://|hub.example|localhost|127.0.0.1|[::1]|0x7f.1|:80|:443|\
+            /|\\|@|#|?|.|%2e|ü|\u{200b}|\u{3002}|\"|„|<|>| |\r\n|\0|Bearer |AI_HUB_URL=|AI_HUB_API_KEY=|sk-1"
+            .split('|')
+            .collect();
+        for _ in 0..rounds {
+            let pasted: String =
+                (0..random.usize(1..7)).map(|_| *random.choice(&pieces).unwrap()).collect();
+            if let Ok(origin) = hub_address(&pasted) {
+                let url = Url::parse(&origin).unwrap();
+                assert!(url.scheme() == "https" || is_loopback(&url), "{pasted:?}");
+                assert!(!has_user(&url) && url.path() == "/", "{pasted:?}");
+                // It is saved in front of the key, with a space between them.
+                assert!(!origin.contains(' '), "{pasted:?}");
+                assert_eq!(hub_address(&origin).ok(), Some(origin), "{pasted:?}");
+            }
+            if let Ok(address) = proxy(&pasted) {
+                assert!(!address.contains('@'), "{pasted:?}");
+                assert_eq!(proxy(&address).ok(), Some(address), "{pasted:?}");
+            }
+            if let Ok(found) = key(&pasted) {
+                assert!(hyper::header::HeaderValue::from_str(&found).is_ok(), "{pasted:?}");
+                assert!(!found.contains(char::is_whitespace), "{pasted:?}");
+            }
+        }
+    }
 }
