@@ -19,6 +19,22 @@ use jiff::{Span, SpanRelativeTo, Timestamp};
 pub enum Command {
     #[command(flatten)]
     Connector(Connector),
+    /// Run one shell command as the terminal connector would, and pass on its exit code
+    TerminalRun {
+        /// Print its process id, and leave it running
+        #[arg(long)]
+        background: bool,
+        #[arg(long, value_name = "DIR")]
+        working_dir: Option<String>,
+        /// The whole command, in quotes
+        command: String,
+    },
+    /// Run Python code as the Python connector would, and pass on its exit code
+    PythonRun {
+        #[arg(long, value_name = "DIR")]
+        working_dir: Option<String>,
+        code: String,
+    },
     /// Add, list, switch and remove shares
     #[command(subcommand)]
     Share(ShareCommand),

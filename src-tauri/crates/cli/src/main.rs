@@ -4,6 +4,7 @@ mod activity;
 mod args;
 mod connect;
 mod http;
+mod run;
 mod serve;
 mod shares;
 mod sign_in;
@@ -15,6 +16,7 @@ use std::process::ExitCode;
 
 use args::{Command, Setting};
 use clap::Parser;
+use hubport_connectors::Once;
 use hubport_engine::{Home, Policy, Store};
 
 // The unwinder is linked in, so that the program needs no shared library but the C library.
@@ -44,6 +46,13 @@ fn run(command: Command) -> anyhow::Result<ExitCode> {
         Command::ScriptWorker => return Ok(hubport_connectors::run_script_worker()),
         Command::JsTypes => terminal::print(hubport_connectors::SCRIPT_DECLARATIONS.trim_end())?,
         Command::Connector(connector) => serve::connector(&home()?, connector.into())?,
+        Command::TerminalRun { background, working_dir, command } => {
+            let kind = if background { Once::Detached } else { Once::Terminal };
+            run::once(&home()?, kind, &command, working_dir)?;
+        }
+        Command::PythonRun { working_dir, code } => {
+            run::once(&home()?, Once::Python, &code, working_dir)?
+        }
         Command::Run => serve::engine(home()?)?,
         Command::Connect { name } => connect::pipe(&home()?, &name)?,
         Command::Mcp { command } => {

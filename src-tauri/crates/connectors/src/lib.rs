@@ -16,6 +16,7 @@ mod js;
 mod knowledge;
 mod page;
 mod runner;
+mod sandbox;
 mod session;
 mod status;
 mod storage;
@@ -29,6 +30,7 @@ pub use config::{
     SandboxConfig, Volume, is_broad_folder,
 };
 pub use connector::tools_of;
+pub use executor::{Once, OnceError, run_once};
 pub use filesystem::{FileBatch, FileFeed, check_pattern};
 pub use forms::{Claim, NamedConfig, check_overlap};
 pub use gate::{Allowance, Approval, Caller, Closed, Detail, Gate, Question, Questions, visible};

@@ -1,4 +1,4 @@
-//! One file to send to whoever helps. It names shares and folders, and holds no key, token or contents.
+//! One file to send to whoever helps. It names shares and folders, and holds no key, token, command or contents.
 
 use std::fs::{self, File};
 use std::io::{self, BufWriter, Read, Seek, SeekFrom, Write};
@@ -26,6 +26,12 @@ pub fn write_support_file(
             words.take();
         }
         share["detail"].take();
+        // A command may hold a password.
+        for commands in ["/activity/running", "/approval/always_allowed"] {
+            if let Some(list) = share.pointer_mut(commands) {
+                *list = list.as_array().map(Vec::len).into();
+            }
+        }
     }
     let report = json!({
         "version": FORMAT_VERSION,

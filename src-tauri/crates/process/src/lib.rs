@@ -17,7 +17,7 @@ use std::time::Duration;
 pub use key::{KEY_VARIABLE, hide_key, inherited_key};
 #[cfg(windows)]
 pub use platform::check;
-pub use platform::{Family, Tree, exit_code, run_in_foreground};
+pub use platform::{Family, Tree, exit_code, run_in_foreground, spawn_detached};
 use tokio::process::Command;
 
 /// Tells the engine through which link a session has come.

@@ -1,7 +1,7 @@
 use std::fs::File;
 use std::io;
 use std::os::unix::process::{CommandExt, ExitStatusExt};
-use std::process::ExitStatus;
+use std::process::{ExitStatus, Stdio};
 use std::sync::LazyLock;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
@@ -40,8 +40,7 @@ impl Family {
         // In a session of its own, `sudo` or `ssh` cannot wait for a password on Hubport's terminal.
         // That takes a fork, which is slower.
         if *HAS_TERMINAL {
-            // SAFETY: the closure makes one system call and allocates nothing.
-            unsafe { command.pre_exec(|| Ok(setsid().map(drop)?)) };
+            start_session(command);
         } else {
             command.process_group(0);
         }
@@ -98,6 +97,17 @@ impl Drop for Tree {
     fn drop(&mut self) {
         self.end();
     }
+}
+
+/// Starts a program that outlives Hubport, and gives its id. Its output goes nowhere.
+pub fn spawn_detached(mut command: Command) -> io::Result<u32> {
+    start_session(command.stdout(Stdio::null()).stderr(Stdio::null()));
+    command.spawn()?.id().ok_or(io::ErrorKind::NotFound.into())
+}
+
+fn start_session(command: &mut Command) {
+    // SAFETY: the closure makes one system call and allocates nothing.
+    unsafe { command.pre_exec(|| Ok(setsid().map(drop)?)) };
 }
 
 /// As a shell reports it.

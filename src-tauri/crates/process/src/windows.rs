@@ -1,9 +1,11 @@
 use std::os::windows::io::{AsRawHandle, FromRawHandle, OwnedHandle};
-use std::process::ExitStatus;
+use std::process::{ExitStatus, Stdio};
 use std::{io, ptr};
 
 use tokio::process::{Child, Command};
-use windows_sys::Win32::Foundation::{HANDLE, INVALID_HANDLE_VALUE};
+use windows_sys::Win32::Foundation::{
+    HANDLE, HANDLE_FLAG_INHERIT, INVALID_HANDLE_VALUE, SetHandleInformation,
+};
 use windows_sys::Win32::System::JobObjects::{
     AssignProcessToJobObject, CreateJobObjectW, JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE,
     JOBOBJECT_BASIC_ACCOUNTING_INFORMATION, JOBOBJECT_EXTENDED_LIMIT_INFORMATION,
@@ -88,6 +90,19 @@ impl Tree {
         }
         Ok(Self { child, job })
     }
+}
+
+/// Starts a program that outlives Hubport, and gives its id. Its output goes nowhere.
+pub fn spawn_detached(mut command: Command) -> io::Result<u32> {
+    // A child inherits these besides its own, and whoever reads them would wait for its end.
+    for handle in
+        [io::stdin().as_raw_handle(), io::stdout().as_raw_handle(), io::stderr().as_raw_handle()]
+    {
+        // SAFETY: a handle that is not open only makes the call fail.
+        unsafe { SetHandleInformation(handle, HANDLE_FLAG_INHERIT, 0) };
+    }
+    command.stdout(Stdio::null()).stderr(Stdio::null()).creation_flags(CREATE_NO_WINDOW);
+    command.spawn()?.id().ok_or(io::ErrorKind::NotFound.into())
 }
 
 pub fn exit_code(status: ExitStatus) -> i32 {

@@ -14,7 +14,7 @@ use rmcp::model::{JsonObject, ResourceContents};
 use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
 
-pub use approval::{Allowance, Approval, Detail, Proposal, visible};
+pub use approval::{Allowance, Approval, Detail, MAX_SHOWN_BYTES, Proposal, visible};
 pub use automation::{Errand, ErrandError};
 pub use call::{Call, Sender};
 pub use cause::{Chain, Traces};
