@@ -29,14 +29,6 @@ pub fn first(shell: &Shell) -> Option<Asking> {
     Some(Asking { question: Question::clone(question), others: others.len() })
 }
 
-pub async fn deny_all(shell: &Shell) {
-    let waiting = shell.waiting.borrow().clone();
-    // The newest first, so that none of them comes to be shown meanwhile.
-    for question in waiting.iter().rev() {
-        let _ = shell.engine.answer(question.id, Answer::Deny).await;
-    }
-}
-
 /// The window exists for as long as a call waits.
 pub async fn attend(shell: Shell) -> Result<(), watch::error::RecvError> {
     let mut waiting = shell.waiting.clone();
@@ -75,8 +67,7 @@ fn open(shell: &Shell, first_id: u32) -> tauri::Result<WebviewWindow> {
         if let WindowEvent::CloseRequested { api, .. } = event {
             // `attend` closes it, unless a further call has come by then.
             api.prevent_close();
-            let shell = shell.clone();
-            spawn(async move { deny_all(&shell).await });
+            spawn(deny_all(shell.clone()));
         }
     });
     Ok(window)
@@ -85,4 +76,12 @@ fn open(shell: &Shell, first_id: u32) -> tauri::Result<WebviewWindow> {
 fn reveal(window: &WebviewWindow) -> tauri::Result<()> {
     window.show()?;
     window.request_user_attention(Some(UserAttentionType::Informational))
+}
+
+async fn deny_all(shell: Shell) {
+    let waiting = shell.waiting.borrow().clone();
+    // The newest first, so that none of them comes to be shown meanwhile.
+    for question in waiting.iter().rev() {
+        let _ = shell.engine.answer(question.id, Answer::Deny).await;
+    }
 }

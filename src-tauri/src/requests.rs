@@ -10,21 +10,21 @@ use hubport_engine::{
 };
 use serde::Deserialize;
 use serde_json::Value;
-use tauri::State;
+use tauri::{State, WebviewWindow};
 use ts_rs::TS;
 
 use crate::folders::{self, Candidate};
 use crate::questions::{self, Asking};
 use crate::shell::{HOUR, Shell, io_error};
 use crate::view::View;
-use crate::{dialogs, edits, kinds, window};
+use crate::{dialogs, edits, kinds};
 
 const MACOS_FOLDER_PRIVACY: &str =
     "x-apple.systempreferences:com.apple.preference.security?Privacy_FilesAndFolders";
 
 /// Derives the request type, the TypeScript types of the replies and the dispatch from one list.
 macro_rules! requests {
-    (|$shell:ident, $engine:ident|
+    (|$shell:ident, $engine:ident, $window:ident|
      $($name:ident($($argument:ident: $type:ty),*) -> $reply:ty = $body:expr;)*) => {
         #[derive(Deserialize, TS)]
         #[serde(tag = "name", content = "arguments")]
@@ -40,7 +40,11 @@ macro_rules! requests {
             $($name: $reply,)*
         }
 
-        async fn answer($shell: &Shell, request: Request) -> Result<Value, Error> {
+        async fn answer(
+            $shell: &Shell,
+            $window: WebviewWindow,
+            request: Request,
+        ) -> Result<Value, Error> {
             let $engine = &$shell.engine;
             match request {
                 $(Request::$name { $($argument),* } => serde_json::to_value::<$reply>($body),)*
@@ -50,9 +54,9 @@ macro_rules! requests {
     };
 }
 
-requests! { |shell, engine|
+requests! { |shell, engine, window|
     view() -> View = View::of(shell);
-    close_window() -> () = window::close(&shell.app);
+    close_window() -> () = drop(window.close());
     quit() -> () = shell.app.exit(0);
     retry() -> () = engine.retry().await?;
     reset_settings() -> () = engine.reset_settings().await?;
@@ -88,7 +92,6 @@ requests! { |shell, engine|
 
     question() -> Option<Asking> = questions::first(shell);
     answer(id: u32, answer: Answer) -> () = engine.answer(id, answer).await?;
-    deny_all() -> () = questions::deny_all(shell).await;
     set_approval(share: String, ask: bool, only: Option<Vec<String>>) -> () =
         engine.set_approval(&share, ask, only).await?;
     revoke_allowance(share: String, digest: String) -> () =
@@ -117,8 +120,12 @@ requests! { |shell, engine|
 }
 
 #[tauri::command]
-pub async fn request(shell: State<'_, Shell>, request: Request) -> Result<Value, Error> {
-    answer(&shell, request).await
+pub async fn request(
+    shell: State<'_, Shell>,
+    window: WebviewWindow,
+    request: Request,
+) -> Result<Value, Error> {
+    answer(&shell, window, request).await
 }
 
 /// The window never names the program that is given the key: only the system's dialog does.

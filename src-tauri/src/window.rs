@@ -26,12 +26,6 @@ pub fn open(app: &AppHandle) {
     });
 }
 
-pub fn close(app: &AppHandle) {
-    if let Some(window) = get(app) {
-        let _ = window.close();
-    }
-}
-
 /// What each of Hubport's windows has. It is hidden until its page is there and `reveal` runs.
 pub fn builder<'a>(
     shell: &'a Shell,

@@ -88,14 +88,7 @@ fn audit_every_screen(language: &str, theme: &str) {
     client.call("write_file", json!({"path": format!("{long}.txt"), "content": "neu\n"}));
     window.audit();
 
-    // At the smallest size that the window allows.
-    desktop.xdotool(&[
-        "windowsize",
-        "--sync",
-        &desktop.window_named("Hubport").unwrap(),
-        "760",
-        "520",
-    ]);
+    window.shrink();
     let visit = |button: &str, sign: &str| {
         window.click(button);
         window.see(sign);
@@ -107,6 +100,8 @@ fn audit_every_screen(language: &str, theme: &str) {
         ("common.cancel", "folders.primary"),
         ("rights.title", "tool.search_files"),
         ("exclusions.title", "exclusions.lead"),
+        ("approval.title", "approval.ask-text"),
+        ("approval.ask", "approval.none-allowed"),
         ("clients.title", "clients.config"),
         ("settings.title", "settings.autostart"),
         ("fix.sign-in", "sign-in.address"),

@@ -2,7 +2,9 @@
 
 mod access;
 mod activity;
+mod approval;
 mod first_run;
+mod kinds;
 mod lifetime;
 mod measurements;
 mod policy;

@@ -2,11 +2,10 @@ use std::path::Path;
 
 use serde_json::json;
 
-use super::rig::{Desktop, KEY};
+use super::rig::{Desktop, KEY, WEBDRIVER};
 use crate::support::{Policy, wait_until};
 
 const MANAGED: &str = "Managed by your organisation";
-const WEBDRIVER: &str = "/usr/bin/WebKitWebDriver";
 
 #[test]
 fn what_the_policy_locks_is_shown_as_managed_and_returns_when_it_is_lifted() {

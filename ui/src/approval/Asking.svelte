@@ -10,8 +10,9 @@
   const load = oneAtATime(async () => void (asking = await request("question")));
   void listen("question", load).then(load);
 
+  // Closing denies every call that waits.
   function onkeydown({ key, ctrlKey, metaKey }: KeyboardEvent) {
-    if (key === "Escape" || ((ctrlKey || metaKey) && key === "w")) void request("deny_all");
+    if (key === "Escape" || ((ctrlKey || metaKey) && key === "w")) void request("close_window");
   }
 </script>
 

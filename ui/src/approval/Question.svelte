@@ -56,7 +56,7 @@
     <TimeLeft until={question.expires} />
     {#if others > 0}
       <span role="status">{counted("question.others", others)}</span>
-      <button class="link" onclick={() => request("deny_all")}>{t("question.deny-all")}</button>
+      <button class="link" onclick={() => request("close_window")}>{t("question.deny-all")}</button>
     {/if}
   </footer>
 </main>

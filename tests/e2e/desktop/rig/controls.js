@@ -8,8 +8,15 @@ export function labelOf(element) {
 
 export function control(label) {
   const scope = [...document.querySelectorAll("dialog[open]")].at(-1) ?? document;
-  const all = [...scope.querySelectorAll("button, input, select, option")].filter((it) => !it.disabled);
+  const all = [...scope.querySelectorAll("button, input, textarea, select, option")].filter((it) => !it.disabled);
   return all.find((it) => labelOf(it) === label) ?? all.find((it) => labelOf(it).startsWith(label)) ?? null;
+}
+
+export function pick(list, text) {
+  const option = [...(list?.options ?? [])].find((it) => it.text === text);
+  if (!option) return false;
+  option.selected = true;
+  return list.dispatchEvent(new Event("change", { bubbles: true }));
 }
 
 export function inSight(element) {

@@ -14,11 +14,12 @@ use std::{env, fs, thread};
 use rustix::process::{Pid, Signal, kill_process_group};
 
 pub use bus::{Bus, Tray};
-pub use window::{ENTER, Window};
+pub use window::{ENTER, MAIN, QUESTION, Window};
 
 use crate::support::{Hub, Keyring, Scratch, finish, program, wait_for, wait_until};
 
 pub const KEY: &str = "sk-desktop-4f9c1e77";
+pub const WEBDRIVER: &str = "/usr/bin/WebKitWebDriver";
 
 /// Web views are heavy, and several at once would only slow each other down.
 static ONE_AT_A_TIME: Mutex<()> = Mutex::new(());

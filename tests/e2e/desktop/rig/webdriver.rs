@@ -3,6 +3,8 @@
 use std::net::{TcpListener, TcpStream};
 
 use serde_json::{Value, json};
+use ureq::Body;
+use ureq::http::Response;
 
 use super::{Desktop, Group, app};
 use crate::support::{DEADLINE, wait_until};
@@ -39,13 +41,16 @@ impl Session {
     }
 
     pub fn post(&self, path: &str, body: Value) -> Result<Value, String> {
-        let sent = self.agent.post(format!("{}{path}", self.url)).send(body.to_string());
-        let mut response = sent.map_err(|error| error.to_string())?;
-        let mut reply: Value = serde_json::from_reader(response.body_mut().as_reader()).unwrap();
-        if response.status().is_success() {
-            Ok(reply["value"].take())
-        } else {
-            Err(reply.to_string())
-        }
+        value_of(self.agent.post(format!("{}{path}", self.url)).send(body.to_string()))
     }
+
+    pub fn get(&self, path: &str) -> Result<Value, String> {
+        value_of(self.agent.get(format!("{}{path}", self.url)).call())
+    }
+}
+
+fn value_of(sent: Result<Response<Body>, ureq::Error>) -> Result<Value, String> {
+    let mut response = sent.map_err(|error| error.to_string())?;
+    let mut reply: Value = serde_json::from_reader(response.body_mut().as_reader()).unwrap();
+    if response.status().is_success() { Ok(reply["value"].take()) } else { Err(reply.to_string()) }
 }
