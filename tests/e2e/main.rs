@@ -6,6 +6,7 @@ mod desktop;
 mod documents;
 mod engine;
 mod filesystem;
+mod forms;
 #[cfg(target_os = "linux")]
 mod reliability;
 

@@ -93,7 +93,7 @@ impl Programs {
         Ok(TempDir::with_prefix_in("run-", &self.cache)?)
     }
 
-    fn hubport(&self, home: &Path, arguments: &[&str]) -> Command {
+    pub fn hubport(&self, home: &Path, arguments: &[&str]) -> Command {
         let mut command = Command::new(&self.hubport);
         command.args(arguments).env("HUBPORT_HOME", home);
         command.env_remove("AI_HUB_URL").env_remove("AI_HUB_API_KEY");

@@ -1,11 +1,10 @@
 //! The official TypeScript and Python clients.
 
-use std::env;
 use std::path::PathBuf;
 
 use serde_json::{Value, json};
 
-use crate::support::{Scratch, finish, program, repository};
+use crate::support::{Scratch, finish, program, python, repository};
 
 const NOTE: &str = "Angebot für MÜLLER\n";
 /// As JSON, more than the 1 MiB that the Python client takes in one event.
@@ -50,14 +49,6 @@ pub fn tour(scratch: &Scratch, language: Language, revision: &str, server: &Valu
     assert_eq!(seen, expected);
     let written = std::fs::read_to_string(scratch.path().join("docs/Angebote/notiz.txt"));
     assert_eq!(written.unwrap(), "Grüße");
-}
-
-fn python() -> PathBuf {
-    let usual =
-        if cfg!(windows) { "target/venv/Scripts/python.exe" } else { "target/venv/bin/python" };
-    let python = repository().join(env::var_os("HUBPORT_PYTHON").unwrap_or(usual.into()));
-    assert!(python.exists(), "{python:?} is missing; it needs tests/clients/requirements.txt");
-    python
 }
 
 fn tour_of_connector(language: Language, revision: &str) {

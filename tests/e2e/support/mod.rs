@@ -17,7 +17,7 @@ pub use hub::{Hub, Link};
 pub use keyring::Keyring;
 #[cfg(target_os = "linux")]
 pub use policy::Policy;
-pub use program::{program, repository};
+pub use program::{program, python, repository};
 pub use scratch::{Finished, Running, Scratch, finish};
 
 /// Generous, so that a loaded machine fails no test. Nothing waits this long when all is well.

@@ -27,6 +27,15 @@ pub fn program() -> &'static Path {
     })
 }
 
+/// The Python that has `tests/clients/requirements.txt` installed.
+pub fn python() -> PathBuf {
+    let usual =
+        if cfg!(windows) { "target/venv/Scripts/python.exe" } else { "target/venv/bin/python" };
+    let python = repository().join(env::var_os("HUBPORT_PYTHON").unwrap_or(usual.into()));
+    assert!(python.exists(), "{python:?} is missing; it needs tests/clients/requirements.txt");
+    python
+}
+
 fn build() -> PathBuf {
     let mut cargo = Command::new(env!("CARGO"));
     cargo.args(["build", "--quiet", "--package", "hubport-cli"]);

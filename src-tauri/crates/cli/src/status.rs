@@ -6,15 +6,19 @@ use hubport_engine::{
 };
 use serde_json::{Value, json};
 
-use crate::terminal::{print, print_table, tell, text};
+use crate::terminal::{plain, print, print_table, tell, text};
 
 pub fn show(home: &Home, json: bool) -> anyhow::Result<()> {
     let snapshot = readable_snapshot(home)?;
     let shares = snapshot["shares"].as_array().into_iter().flatten();
     if json {
         let fields = ["name", "enabled", "state", "detail", "http_url"];
-        let pick =
-            |share: &Value| fields.map(|name| (name, share[name].clone())).into_iter().collect();
+        let pick = |share: &Value| {
+            let of_forms = ["forms", "broken_forms"].map(|name| (name, &share["activity"][name]));
+            let of_forms = of_forms.into_iter().filter(|_| share["config"]["kind"] == "forms");
+            let all = fields.map(|name| (name, &share[name])).into_iter().chain(of_forms);
+            all.map(|(name, value)| (name, value.clone())).collect()
+        };
         let shares: Vec<Value> = shares.map(pick).collect();
         let status =
             json!({"running": snapshot["running"], "pause": snapshot["pause"], "shares": shares});
@@ -22,11 +26,18 @@ pub fn show(home: &Home, json: bool) -> anyhow::Result<()> {
     }
     let row =
         |share: &Value| ["name", "state", "detail", "http_url"].map(|name| text(&share[name]));
-    let rows: Vec<_> = shares.map(row).collect();
+    let rows: Vec<_> = shares.clone().map(row).collect();
     if rows.is_empty() {
         print("No shares yet. Add one with `hubport share add NAME filesystem --path DIR`.")?;
     }
     print_table(&rows)?;
+    for share in shares {
+        for form in share["activity"]["broken_forms"].as_array().into_iter().flatten() {
+            let line = form["line"].as_u64().map(|line| format!(":{line}")).unwrap_or_default();
+            let [name, file, cause] = [&share["name"], &form["file"], &form["cause"]].map(text);
+            print(plain(&format!("{name}: {file}{line}: {cause}")))?;
+        }
+    }
     if let Some(pause) = snapshot["pause"].as_object() {
         let until = pause["until"].as_str().and_then(|until| until.parse::<jiff::Timestamp>().ok());
         match until.map(|until| jiff::tz::TimeZone::system().to_datetime(until)) {

@@ -9,6 +9,8 @@ mod credentials;
 mod doctor;
 mod engine;
 mod error;
+#[cfg(all(test, unix))]
+mod forms_tests;
 mod home;
 mod http;
 mod job;

@@ -1,6 +1,6 @@
 //! All forms of a folder.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use crate::code::Evaluator;
 use crate::form::{Form, Kind, Purpose, Rows, Subform};
@@ -10,6 +10,7 @@ use crate::value::{Record, Value};
 use crate::yaml::{self, Mistake, Node};
 
 const MAX_FORMS: usize = 2000;
+const MAX_LISTED_PROBLEMS: usize = 200;
 
 /// The forms folder.
 pub trait Files {
@@ -23,6 +24,8 @@ pub struct Catalog {
     pub(crate) forms: BTreeMap<String, Form>,
     pub(crate) constants: Record,
     problems: Vec<Problem>,
+    /// The file of each form that is left out.
+    broken: HashMap<String, String>,
 }
 
 /// Why a file or a form cannot be used.
@@ -31,7 +34,6 @@ pub struct Problem {
     pub file: String,
     pub line: Option<u32>,
     pub cause: String,
-    form: Option<String>,
 }
 
 impl Catalog {
@@ -66,9 +68,9 @@ impl Catalog {
     pub fn problems(&self) -> Vec<Problem> {
         let of_forms = self.forms.values().filter_map(|form| {
             let mistake = form.restricted.as_ref().or(form.unsupported.as_ref())?;
-            Some(Problem::new(&form.file, Some(&form.name), mistake.clone()))
+            Some(Problem::new(&form.file, mistake.clone()))
         });
-        let mut all: Vec<_> = self.problems.iter().cloned().chain(of_forms).collect();
+        let mut all: Vec<_> = self.problems.iter().cloned().chain(of_forms).take(MAX_LISTED_PROBLEMS).collect();
         all.sort_by(|one, other| (&one.file, one.line).cmp(&(&other.file, other.line)));
         all
     }
@@ -80,7 +82,7 @@ impl Catalog {
 
     pub fn form(&self, name: &str) -> Result<&Form, RequestError> {
         let Some(form) = self.forms.get(name) else {
-            let broken = self.problems.iter().any(|problem| problem.form.as_deref() == Some(name));
+            let broken = self.broken.contains_key(name);
             let name = name[..name.floor_char_boundary(200)].to_owned();
             return Err(if broken {
                 RequestError::Broken(name)
@@ -161,8 +163,8 @@ impl Catalog {
             let mistake = Mistake { line: Some(other.line), cause: also_in(&form.file) };
             self.report(&other.file, Some(&other.name), mistake);
             also_in(&other.file)
-        } else if let Some(other) = self.problem_of(&form.name) {
-            format!("the form `{}` is also defined in {}", form.name, other.file)
+        } else if let Some(file) = self.broken.get(&form.name) {
+            format!("the form `{}` is also defined in {file}", form.name)
         } else if self.forms.len() == MAX_FORMS {
             format!("a folder holds {MAX_FORMS} forms at most")
         } else {
@@ -170,10 +172,6 @@ impl Catalog {
             return Ok(());
         };
         Err(Mistake { line: Some(form.line), cause })
-    }
-
-    fn problem_of(&self, name: &str) -> Option<&Problem> {
-        self.problems.iter().find(|problem| problem.form.as_deref() == Some(name))
     }
 
     /// Dropping a subform breaks the forms that use it, hence the rounds.
@@ -231,13 +229,14 @@ impl Catalog {
     }
 
     fn report(&mut self, file: &str, form: Option<&str>, mistake: Mistake) {
-        self.problems.push(Problem::new(file, form, mistake));
+        self.broken.extend(form.map(|name| (name.to_owned(), file.to_owned())));
+        self.problems.push(Problem::new(file, mistake));
     }
 }
 
 impl Problem {
-    fn new(file: &str, form: Option<&str>, Mistake { line, cause }: Mistake) -> Problem {
-        Problem { file: file.to_owned(), line, cause, form: form.map(str::to_owned) }
+    fn new(file: &str, Mistake { line, cause }: Mistake) -> Problem {
+        Problem { file: file.to_owned(), line, cause }
     }
 }
 

@@ -108,6 +108,9 @@ impl Catalog {
             };
             let dynamic = is_dynamic(&field.formula) || is_dynamic(&field.default);
             let needs = needs.iter().map(|&other| Value::from(&*form.fields[other].name));
+            if let Some(rows) = written.get_mut("default") {
+                *rows = self.with_passwords_concealed(form, rows);
+            }
             written.insert("dynamic".into(), Value::Bool(dynamic));
             written.insert("dependsOn".into(), needs.collect());
             Value::from(written)

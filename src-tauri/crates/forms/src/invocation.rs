@@ -187,24 +187,27 @@ impl Filled {
     }
 
     fn check_as_argument(&self, options_ended: bool) -> Result<(), Refused> {
-        let whole = self.text(SHOWN_VALUES_FILE, Value::text);
-        let sign = whole.chars().next().filter(|&it| it == '-' || (cfg!(windows) && it == '/'));
-        // Whether nothing stands before the placeholder.
-        let mut leads = true;
+        // The last of the caller's values that nothing stands before.
+        let (mut leading, mut is_blank) = (None, true);
         let placeholders = self.template.references.iter().zip(&self.inputs);
         for ((reference, input), before) in placeholders.zip(&self.template.pieces) {
-            let refuse = |cause| Err(Refused { name: reference.name.clone(), cause });
             let Some(Read { value, is_free }) = input else { continue };
             if !value.secrets().is_empty() {
-                return refuse("holds a password, which the form must pass in `env`".into());
+                let cause = "holds a password, which the form must pass in `env`".into();
+                return Err(Refused { name: reference.name.clone(), cause });
             }
-            leads &= before.is_empty();
-            if let Some(sign) = sign.filter(|_| leads && *is_free && !options_ended) {
-                return refuse(format!("would start an argument with `{sign}`, like an option"));
+            is_blank &= before.is_empty();
+            if is_blank && *is_free {
+                leading = Some(&reference.name);
             }
-            leads &= value.text().is_empty();
+            is_blank &= value.text().is_empty();
         }
-        Ok(())
+        let first = self.text(SHOWN_VALUES_FILE, Value::text).chars().next();
+        let sign = first.filter(|&it| !options_ended && (it == '-' || (cfg!(windows) && it == '/')));
+        leading.zip(sign).map_or(Ok(()), |(name, sign)| {
+            let cause = format!("would start an argument with `{sign}`, like an option");
+            Err(Refused { name: name.clone(), cause })
+        })
     }
 }
 

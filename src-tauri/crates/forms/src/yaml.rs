@@ -51,15 +51,7 @@ pub fn parse(text: &str) -> Result<Vec<Node>, Mistake> {
     };
     match serde_saphyr::from_multiple_with_options::<Spanned<Raw>>(text, options) {
         Ok(documents) => Ok(documents.into_iter().map(|raw| Node::of(raw, text)).collect()),
-        Err(error) => Err(Mistake {
-            line: error.location().map(|place| place.line() as u32),
-            cause: match error.budget_breach() {
-                Some(_) => format!(
-                    "the YAML is nested over {MAX_DEPTH} levels deep, or its aliases expand too far"
-                ),
-                None => format!("this is not valid YAML: {error}"),
-            },
-        }),
+        Err(error) => Err(explain(&error, text)),
     }
 }
 
@@ -70,6 +62,21 @@ pub fn parse_value(text: &str) -> Result<Value, Mistake> {
         [document] => Ok(document.value()),
         [_, second, ..] => Err(second.mistake("there is more than one YAML document")),
     }
+}
+
+fn explain(error: &serde_saphyr::Error, text: &str) -> Mistake {
+    let (mut line, mut cause) =
+        (error.location().map(|place| place.line() as u32), format!("this is not valid YAML: {error}"));
+    if error.budget_breach().is_some() {
+        cause = format!("the YAML is nested over {MAX_DEPTH} levels deep, or its aliases expand too far");
+    } else if cause.contains(" tab") {
+        // The parser names the line of the value before the tab.
+        let mut later = (1..).zip(text.lines()).skip_while(|(number, _)| Some(*number) < line);
+        if let Some((number, _)) = later.find(|(_, it)| it.trim_start_matches(' ').starts_with('\t')) {
+            (line, cause) = (Some(number), "YAML is indented with spaces, not tabs".into());
+        }
+    }
+    Mistake { line, cause }
 }
 
 impl Node {

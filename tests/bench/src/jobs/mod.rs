@@ -3,6 +3,7 @@
 
 mod documents;
 mod files;
+mod forms;
 mod search;
 mod tree;
 
@@ -16,8 +17,12 @@ use crate::programs::{CONNECT, HUBPORT, Hubport};
 type Job = fn(&mut Bench) -> Result<()>;
 
 pub fn run_all(bench: &mut Bench) -> Result<()> {
-    let groups: [(&str, Job); 3] =
-        [("tree", tree::run), ("docs", documents::run), ("files", files::run)];
+    let groups: [(&str, Job); _] = [
+        ("tree", tree::run),
+        ("docs", documents::run),
+        ("files", files::run),
+        ("forms", forms::run),
+    ];
     for (group, run) in groups {
         if bench.wants_any_of(group) {
             run(bench)?;

@@ -9,6 +9,7 @@ use crate::yaml::{Content, Mistake};
 
 /// Stands for the path of a JSON file with the form's output.
 pub const VALUES_FILE: &str = "__values_file__";
+const MAX_ARGUMENTS: usize = 200;
 const DEFAULT_TIMEOUT_SECONDS: f64 = 600.0;
 const MAX_TIMEOUT_SECONDS: f64 = 86_400.0;
 
@@ -24,6 +25,9 @@ pub fn command(keys: Keys, form: &Form) -> Result<Action, Mistake> {
     let (Content::List(_), [program, arguments @ ..]) = (&node.content, &elements[..]) else {
         return Err(node.mistake("`command` must be a list: the program, then each argument"));
     };
+    if arguments.len() > MAX_ARGUMENTS {
+        return Err(node.mistake(format!("a command has {MAX_ARGUMENTS} arguments at most")));
+    }
     let program = Template::parse_with_escapes(program);
     let program = program.fixed().ok_or_else(|| node.mistake("the program must be fixed"))?;
     let arguments: Vec<_> = arguments.iter().map(|it| Template::parse_with_escapes(it)).collect();
@@ -36,12 +40,12 @@ pub fn command(keys: Keys, form: &Form) -> Result<Action, Mistake> {
         )));
     }
     let environment = environment(keys)?;
-    let script = interpreters::check(program, &arguments, &environment);
+    let scripts = interpreters::check(program, &arguments, &environment);
     Ok(Action {
         line: node.line,
         is_ansible: false,
         program: program.to_owned(),
-        scripts: script.map_err(|cause| node.mistake(cause))?.into_iter().collect(),
+        scripts: scripts.map_err(|cause| node.mistake(cause))?,
         arguments,
         environment,
         directory: String::new(),

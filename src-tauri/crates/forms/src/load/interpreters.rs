@@ -18,29 +18,31 @@ enum Family {
     Ssh,
     /// It evaluates Jinja in what it is given.
     Ansible,
+    /// It starts the program that it is given. These of its flags take the next argument.
+    Wrapper(&'static str),
 }
 
-/// Gives the script that the command names, if it names one.
+/// Gives the scripts that the command names.
 pub fn check(
     program: &str,
     arguments: &[Template],
     environment: &[(String, Template)],
-) -> Result<Option<String>, String> {
-    let script = match family(program) {
-        Some(family) => check_arguments(program, family, arguments, environment)?,
-        None => None,
-    };
-    // One may also be started through `sudo`, `env`, `docker exec` and their like.
+) -> Result<Vec<String>, String> {
+    let mut scripts = Vec::new();
+    if let Some(family) = family(program) {
+        scripts.extend(check_arguments(program, family, arguments, environment)?);
+    }
+    // One may also be started by the likes of `docker exec`, where its flags give it away.
     for (position, argument) in arguments.iter().enumerate() {
         let (name, rest) = (argument.fixed().unwrap_or_default(), &arguments[position + 1..]);
         let mut flags = rest.iter().map_while(Template::fixed).take_while(|it| is_flag(it));
         if let Some(family) = family(name)
             && (family == Family::Batch || flags.any(|flag| family.takes_code(flag)))
         {
-            check_arguments(name, family, rest, environment)?;
+            scripts.extend(check_arguments(name, family, rest, environment)?);
         }
     }
-    Ok(script)
+    Ok(scripts)
 }
 
 /// For the file that a program's name has turned out to mean: `npm` is `npm.cmd` on Windows.
@@ -56,7 +58,7 @@ fn check_arguments(
     family: Family,
     arguments: &[Template],
     environment: &[(String, Template)],
-) -> Result<Option<String>, String> {
+) -> Result<Vec<String>, String> {
     let fixed: Vec<_> = arguments.iter().map_while(Template::fixed).collect();
     let code_flag = fixed.iter().position(|it| family.takes_code(it));
     let script = fixed.iter().position(|it| !it.starts_with('-') && it.contains(['.', '/', '\\']));
@@ -65,6 +67,13 @@ fn check_arguments(
     let last_variable = arguments.iter().rposition(is_variable);
     let is_safe = match family {
         Family::Batch => last_variable.is_none() && !expands_variable(arguments, environment),
+        Family::Wrapper(value_flags) => {
+            let Some(at) = first_operand(arguments, value_flags) else { return Ok(Vec::new()) };
+            let program = arguments[at].fixed().ok_or("the program must be fixed")?;
+            let mut scripts = check(program, &arguments[at + 1..], environment)?;
+            scripts.extend(program.contains(['/', '\\']).then(|| program.to_owned()));
+            return Ok(scripts);
+        }
         _ if last_variable.is_none() => true,
         Family::Ansible => return Err("use `type: ansible`, which keeps values from Jinja".into()),
         Family::Shell => script.is_some() && code_flag.is_none(),
@@ -72,10 +81,12 @@ fn check_arguments(
             fixed[..script].last().is_some_and(|flag| is_short_for(flag, "file"))
         }),
         Family::Language(_) => script.is_some() || code_flag.is_some_and(|at| at + 1 < fixed.len()),
-        Family::Ssh => last_variable <= ssh_host(arguments),
+        Family::Ssh => last_variable <= first_operand(arguments, SSH_VALUE_FLAGS),
     };
     let script = script.filter(|_| !matches!(family, Family::Ssh));
-    is_safe.then(|| script.map(|at| fixed[at].to_owned())).ok_or_else(|| refusal(name))
+    is_safe
+        .then(|| script.iter().map(|&at| fixed[at].to_owned()).collect())
+        .ok_or_else(|| refusal(name))
 }
 
 fn refusal(name: &str) -> String {
@@ -92,14 +103,24 @@ fn expands_variable(arguments: &[Template], environment: &[(String, Template)]) 
     variables.any(|(name, _)| line.contains(&format!("%{}", name.to_uppercase())))
 }
 
-fn ssh_host(arguments: &[Template]) -> Option<usize> {
+/// Passes over flags with their values, `NAME=value`, and a number such as `timeout` takes.
+fn first_operand(arguments: &[Template], value_flags: &str) -> Option<usize> {
     let mut position = 0;
-    while let Some(flag) = arguments.get(position)?.pieces[0].strip_prefix('-') {
-        let valued = flag.find(|letter| SSH_VALUE_FLAGS.contains(letter));
-        let takes_next = valued.is_some_and(|at| at + 1 == flag.len());
-        position += if takes_next && arguments[position].fixed().is_some() { 2 } else { 1 };
+    loop {
+        let argument = arguments.get(position)?;
+        let start = &argument.pieces[0];
+        if let Some(flag) = start.strip_prefix('-') {
+            let valued = flag.find(|letter| value_flags.contains(letter));
+            let takes_next = valued.is_some_and(|at| at + 1 == flag.len());
+            position += if takes_next && argument.fixed().is_some() { 2 } else { 1 };
+        } else if start.contains('=')
+            || start.trim_end_matches(['s', 'm', 'h']).parse::<u32>().is_ok()
+        {
+            position += 1;
+        } else {
+            return Some(position);
+        }
     }
-    Some(position)
 }
 
 fn family(program: &str) -> Option<Family> {
@@ -120,6 +141,8 @@ fn family(program: &str) -> Option<Family> {
         "perl" | "ruby" | "osascript" => Family::Language("eE"),
         "php" => Family::Language("r"),
         "ssh" => Family::Ssh,
+        "sudo" | "doas" => Family::Wrapper("CDghpRTUu"),
+        "env" | "nice" | "nohup" | "timeout" => Family::Wrapper("Cknsu"),
         "ansible" | "ansible-playbook" => Family::Ansible,
         _ => return None,
     })
@@ -139,7 +162,7 @@ impl Family {
             Family::PowerShell => {
                 is_short_for(argument, "command") || is_short_for(argument, "encodedcommand")
             }
-            Family::Batch | Family::Ssh | Family::Ansible => false,
+            Family::Batch | Family::Ssh | Family::Ansible | Family::Wrapper(_) => false,
         }
     }
 }

@@ -48,7 +48,7 @@ pub struct Resolution {
 pub enum RequestError {
     #[error("There is no form named `{0}`. See list_forms.")]
     NoForm(String),
-    #[error("The form `{0}` has a mistake. Its owner sees the file, line and cause in Hubport.")]
+    #[error("The form `{0}` has a mistake. Hubport shows its owner the file, line and cause.")]
     Broken(String),
     #[error("Access denied: {0}.")]
     Restricted(String),
@@ -144,8 +144,8 @@ impl Catalog {
         found.ok_or_else(|| RequestError::NoPart(root.name.clone(), "subform"))
     }
 
-    /// A parent that the caller sends passes through no form, so its passwords are known by name.
-    fn with_passwords_concealed(&self, root: &Form, parent: &Value) -> Value {
+    /// For values that have passed through no form, whose passwords are known only by name.
+    pub(crate) fn with_passwords_concealed(&self, root: &Form, values: &Value) -> Value {
         fn conceal(value: &Value, names: &[&String]) -> Value {
             match value {
                 Value::List(items) => items.iter().map(|item| conceal(item, names)).collect(),
@@ -160,9 +160,12 @@ impl Catalog {
                 scalar => scalar.clone(),
             }
         }
+        if values.is_scalar() {
+            return values.clone();
+        }
         let fields = self.family(root).into_iter().flat_map(Form::all_fields);
         let passwords = fields.filter(|field| matches!(field.kind, Kind::Password));
-        conceal(parent, &passwords.map(|field| &field.name).collect::<Vec<_>>())
+        conceal(values, &passwords.map(|field| &field.name).collect::<Vec<_>>())
     }
 }
 
