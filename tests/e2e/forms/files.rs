@@ -92,10 +92,10 @@ fn the_owner_learns_file_line_and_cause_and_the_other_forms_work() {
     };
     let mut cases = vec![
         ("type: command\n\tcommand: [x]".to_owned(), Some(3), "not tabs"),
-("type: command\ncommand: [x]]".into(), Some(3), "not valid YAML"),
+        ("type: command\ncommand: [x]]".into(), Some(3), "not valid YAML"),
         ("type: command\ntype: ansible".into(), Some(3), "duplicate"),
         (format!("a0: &a0 [x]\n{}", bomb.collect::<String>()), None, "aliases expand too far"),
-        (format!("a: {}", "[".repeat(100_000)), None, "nested"),
+        (format!("a: {}", "[".repeat(100_000)), None, "recursion limit"),
         (format!("# {}", "x".repeat(1 << 20)), None, "larger than 1 MiB"),
         ("type: awx\ntemplate: t".into(), Some(1), "the type `awx`, which is unsupported"),
         ("type: ansible\nplaybook: $(v)".into(), Some(3), "must be fixed"),

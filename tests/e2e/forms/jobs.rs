@@ -102,7 +102,7 @@ fn turning_the_share_off_stops_its_jobs() {
     let support = wait_for("the job to be listed", || {
         finish(&mut desk.scratch.hubport(&["doctor", "--support-file", "support.json"]), "");
         let text = fs::read_to_string(desk.scratch.path().join("support.json")).unwrap();
-        text.contains("f (job 1)").then_some(text)
+        text.contains("\"running\": 1").then_some(text)
     });
     assert!(!support.contains("Vertraulich"));
 

@@ -48,6 +48,14 @@ fn saving_or_starting_the_second_of_the_two_is_refused() {
 }
 
 #[test]
+fn hubports_own_workspaces_count() {
+    let scratch = with_forms();
+    scratch.run(&words("share add scripts js-executor"));
+    assert_has(scratch.fail(&words("forms-connector --forms hubport/data/chats")), REFUSAL);
+    scratch.run(&words(&format!("share add tasks {FORMS}")));
+}
+
+#[test]
 fn folders_that_are_only_read_or_only_near_are_fine() {
     let scratch = with_forms();
     let others = [

@@ -4,9 +4,10 @@ use std::sync::mpsc;
 use std::time::Duration;
 use std::{io, thread};
 
-use hubport_connectors::{ConnectorConfig, Gate, Host};
+use hubport_connectors::{ConnectorConfig, Gate, Host, ShareActivity};
 use hubport_engine::{Engine, Home, Policy, Role, keep_forms_apart, start_logging};
 use tokio::runtime::Builder;
+use tokio::sync::watch;
 
 use crate::terminal::tell;
 
@@ -22,12 +23,15 @@ pub fn connector(home: &Home, config: ConnectorConfig) -> anyhow::Result<()> {
     let host = Host::new(home.places());
     host.use_network(home.clone());
     policy.bind(&host);
-    let _announcement = keep_forms_apart(home, &host, &admitted)?;
+    let _announcement = keep_forms_apart(home, &host, &policy, &admitted)?;
     host.recover();
     let runtime = Builder::new_current_thread().enable_all().build()?;
     let served = runtime.block_on(async {
         let gate = Gate::new(config.command(), &host);
         gate.open(&admitted)?;
+        if let ConnectorConfig::Forms(_) = config {
+            tokio::spawn(warn_of_broken_forms(gate.activity()));
+        }
         let warned = warn_in_background(admitted);
         let served = tokio::select! {
             biased;
@@ -97,6 +101,21 @@ pub fn warn_in_background(config: ConnectorConfig) -> mpsc::Receiver<()> {
         drop(done);
     });
     warned
+}
+
+/// A connector that runs alone has no window to show them in.
+async fn warn_of_broken_forms(mut activity: watch::Receiver<ShareActivity>) {
+    let mut told = Vec::new();
+    loop {
+        let broken = activity.borrow_and_update().broken_forms.clone();
+        for form in broken.iter().filter(|form| !told.contains(*form)) {
+            tell(format_args!("warning: {form}"));
+        }
+        told = broken;
+        if activity.changed().await.is_err() {
+            return;
+        }
+    }
 }
 
 #[cfg(unix)]

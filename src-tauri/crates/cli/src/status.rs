@@ -1,6 +1,7 @@
 use std::path::Path;
 use std::process::ExitCode;
 
+use hubport_connectors::BrokenForm;
 use hubport_engine::{
     Check, Home, Subject, Verdict, current_snapshot, run_doctor, write_support_file,
 };
@@ -32,10 +33,9 @@ pub fn show(home: &Home, json: bool) -> anyhow::Result<()> {
     }
     print_table(&rows)?;
     for share in shares {
-        for form in share["activity"]["broken_forms"].as_array().into_iter().flatten() {
-            let line = form["line"].as_u64().map(|line| format!(":{line}")).unwrap_or_default();
-            let [name, file, cause] = [&share["name"], &form["file"], &form["cause"]].map(text);
-            print(plain(&format!("{name}: {file}{line}: {cause}")))?;
+        let broken = serde_json::from_value(share["activity"]["broken_forms"].clone());
+        for form in broken.unwrap_or_else(|_| Vec::<BrokenForm>::new()) {
+            print(plain(&format!("{}: {form}", text(&share["name"]))))?;
         }
     }
     if let Some(pause) = snapshot["pause"].as_object() {

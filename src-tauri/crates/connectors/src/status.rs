@@ -1,10 +1,10 @@
 //! What is true of a running connector, as the owner sees it.
 
-use std::io;
 use std::path::PathBuf;
+use std::{fmt, io};
 
 use jiff::Timestamp;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, TS)]
@@ -36,7 +36,7 @@ pub struct RunningCommand {
     pub in_background: bool,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, TS)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
 pub struct BrokenForm {
     /// Relative to the forms folder.
     pub file: String,
@@ -74,6 +74,13 @@ pub enum RootState {
 pub struct IndexProgress {
     pub files_done: u32,
     pub files_total: u32,
+}
+
+impl fmt::Display for BrokenForm {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        let line = self.line.map(|line| format!(":{line}")).unwrap_or_default();
+        write!(out, "{}{line}: {}", self.file, self.cause)
+    }
 }
 
 /// What a failure to open a root means.

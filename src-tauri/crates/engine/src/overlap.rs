@@ -5,7 +5,6 @@ use std::thread::{self, JoinHandle};
 
 use hubport_connectors::{Claim, ConnectorConfig, Host, NamedConfig, check_overlap};
 
-use crate::policy::in_force;
 use crate::settings::Settings;
 use crate::{Error, Home, Policy};
 
@@ -18,20 +17,20 @@ pub struct Announcement {
 pub fn keep_forms_apart(
     home: &Home,
     host: &Host,
+    policy: &Policy,
     config: &ConnectorConfig,
 ) -> Result<Option<Announcement>, Error> {
-    if !Claim::is_needed_for(config) {
+    if !Claim::is_needed_for(home.data(), config) {
         return Ok(None);
     }
     let own_home = home.clone();
     // Settings that cannot be read share nothing.
-    let saved = move || {
-        let settings = own_home.settings_file().exists().then(|| in_force(&own_home));
-        let presets = || Policy::load().over(Settings::default());
-        settings.and_then(Result::ok).map_or_else(presets, |(_, settings)| settings).configs()
+    let saved = move |policy: &Policy| {
+        let settings = own_home.settings_file().exists().then(|| Settings::load(&own_home));
+        policy.over(settings.and_then(Result::ok).unwrap_or_default()).configs()
     };
-    check_overlap(home.data(), &(config.command().to_owned(), config.clone()), &saved())?;
-    host.know_saved_shares(saved);
+    check_overlap(home.data(), &(config.command().to_owned(), config.clone()), &saved(policy))?;
+    host.know_saved_shares(move || saved(&Policy::load()));
     // It need not hold up the start, since forms are checked again at each launch.
     let (data, config) = (home.data().to_owned(), config.clone());
     Ok(Some(Announcement { _claim: thread::spawn(move || Claim::new(&data, &config)) }))

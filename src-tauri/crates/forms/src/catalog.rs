@@ -70,7 +70,8 @@ impl Catalog {
             let mistake = form.restricted.as_ref().or(form.unsupported.as_ref())?;
             Some(Problem::new(&form.file, mistake.clone()))
         });
-        let mut all: Vec<_> = self.problems.iter().cloned().chain(of_forms).take(MAX_LISTED_PROBLEMS).collect();
+        let mut all: Vec<_> =
+            self.problems.iter().cloned().chain(of_forms).take(MAX_LISTED_PROBLEMS).collect();
         all.sort_by(|one, other| (&one.file, one.line).cmp(&(&other.file, other.line)));
         all
     }

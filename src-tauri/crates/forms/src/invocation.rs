@@ -203,7 +203,8 @@ impl Filled {
             is_blank &= value.text().is_empty();
         }
         let first = self.text(SHOWN_VALUES_FILE, Value::text).chars().next();
-        let sign = first.filter(|&it| !options_ended && (it == '-' || (cfg!(windows) && it == '/')));
+        let sign =
+            first.filter(|&it| !options_ended && (it == '-' || (cfg!(windows) && it == '/')));
         leading.zip(sign).map_or(Ok(()), |(name, sign)| {
             let cause = format!("would start an argument with `{sign}`, like an option");
             Err(Refused { name: name.clone(), cause })

@@ -65,14 +65,20 @@ pub fn parse_value(text: &str) -> Result<Value, Mistake> {
 }
 
 fn explain(error: &serde_saphyr::Error, text: &str) -> Mistake {
-    let (mut line, mut cause) =
-        (error.location().map(|place| place.line() as u32), format!("this is not valid YAML: {error}"));
+    let (mut line, mut cause) = (
+        error.location().map(|place| place.line() as u32),
+        format!("this is not valid YAML: {error}"),
+    );
     if error.budget_breach().is_some() {
-        cause = format!("the YAML is nested over {MAX_DEPTH} levels deep, or its aliases expand too far");
+        cause = format!(
+            "the YAML is nested over {MAX_DEPTH} levels deep, or its aliases expand too far"
+        );
     } else if cause.contains(" tab") {
         // The parser names the line of the value before the tab.
         let mut later = (1..).zip(text.lines()).skip_while(|(number, _)| Some(*number) < line);
-        if let Some((number, _)) = later.find(|(_, it)| it.trim_start_matches(' ').starts_with('\t')) {
+        if let Some((number, _)) =
+            later.find(|(_, it)| it.trim_start_matches(' ').starts_with('\t'))
+        {
             (line, cause) = (Some(number), "YAML is indented with spaces, not tabs".into());
         }
     }

@@ -32,10 +32,10 @@ struct Note {
 }
 
 impl Role {
-    fn of(config: &ConnectorConfig) -> Option<Role> {
+    fn of(data: &Path, config: &ConnectorConfig) -> Option<Role> {
         match config {
             ConnectorConfig::Forms(_) => Some(Role::Forms),
-            _ => (!config.writable_folders().is_empty()).then_some(Role::Writer),
+            _ => (!config.writable_folders(data).is_empty()).then_some(Role::Writer),
         }
     }
 
@@ -48,16 +48,16 @@ impl Role {
 }
 
 impl Claim {
-    pub fn is_needed_for(config: &ConnectorConfig) -> bool {
-        Role::of(config).is_some()
+    pub fn is_needed_for(data: &Path, config: &ConnectorConfig) -> bool {
+        Role::of(data, config).is_some()
     }
 
     /// `None` for a connector that neither has forms nor writes.
     pub fn new(data: &Path, config: &ConnectorConfig) -> io::Result<Option<Claim>> {
-        let Some(role) = Role::of(config) else { return Ok(None) };
+        let Some(role) = Role::of(data, config) else { return Ok(None) };
         let folders = match config {
             ConnectorConfig::Forms(config) => vec![config.forms.clone()],
-            _ => config.writable_folders(),
+            _ => config.writable_folders(data),
         };
         let note = Note { version: FORMAT_VERSION, command: config.command().into(), folders };
         // Reading clears away the notes of processes that were killed.

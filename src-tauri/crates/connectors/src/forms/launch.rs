@@ -66,7 +66,6 @@ impl Forms {
                 let values = invocation.values_file(&Job { id, verbose: *verbose });
                 job.write_values(&values).map_err(RunError::Start)?;
             }
-            // Snapshots reach the support file, so they get no values.
             let shown = &format!("{form} (job {id})");
             let timeout = Some(invocation.timeout);
             let launch = Launch { id: id.to_string(), shown, timeout, in_background: true };

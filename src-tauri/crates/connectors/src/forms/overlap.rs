@@ -39,7 +39,7 @@ pub fn check_overlap(
         _ => None,
     });
     let running = claims::running(data, Role::Forms).into_iter().map(|(_, folder)| folder);
-    check(saved.chain(running).collect(), writable_folders(own).collect())
+    check(saved.chain(running).collect(), writable_folders(data, own))
 }
 
 /// `paths` are a forms folder, or files that decide what a form does.
@@ -48,25 +48,26 @@ pub fn check_paths(
     paths: Vec<PathBuf>,
     saved: &[NamedConfig],
 ) -> Result<(), ConfigError> {
-    let writable = saved.iter().flat_map(writable_folders);
+    let writable = saved.iter().flat_map(|share| writable_folders(data, share));
     check(paths, writable.chain(claims::running(data, Role::Writer)).collect())
 }
 
 impl ConnectorConfig {
-    /// A terminal can write anywhere, but gains nothing by it.
-    pub(super) fn writable_folders(&self) -> Vec<PathBuf> {
+    /// A terminal can write anywhere, but gains nothing by it. A workspace of Hubport's own lies
+    /// in `data`.
+    pub(super) fn writable_folders(&self, data: &Path) -> Vec<PathBuf> {
         match self {
             Self::Filesystem(config) if config.permission == Permission::Full => {
                 config.roots().filter(|root| !root.read_only).map(|root| root.path).collect()
             }
-            Self::Sandbox(_) | Self::Js(_) => self.folders().into_iter().map(Into::into).collect(),
+            Self::Sandbox(_) | Self::Js(_) => vec![self.folders().pop().unwrap_or(data).to_owned()],
             _ => Vec::new(),
         }
     }
 }
 
-fn writable_folders((share, config): &NamedConfig) -> impl Iterator<Item = (String, PathBuf)> {
-    config.writable_folders().into_iter().map(|folder| (share.clone(), folder))
+fn writable_folders(data: &Path, (share, config): &NamedConfig) -> Vec<(String, PathBuf)> {
+    config.writable_folders(data).into_iter().map(|folder| (share.clone(), folder)).collect()
 }
 
 fn check(guarded: Vec<PathBuf>, writable: Vec<(String, PathBuf)>) -> Result<(), ConfigError> {
