@@ -38,6 +38,9 @@ pub enum Command {
     /// Add, list, switch and remove shares
     #[command(subcommand)]
     Share(ShareCommand),
+    /// Run a script or a tool on a schedule, on an event, or when files change
+    #[command(subcommand)]
+    Automation(crate::automation::AutomationCommand),
     /// Save the hub's address and key in the keyring; the key is read from a prompt or stdin
     Login {
         /// Not needed where your organisation presets the hub
@@ -379,7 +382,7 @@ fn parse_volume(text: &str) -> anyhow::Result<Volume> {
     Ok(Volume { path: make_absolute(volume.path)?, ..volume })
 }
 
-fn parse_duration(text: &str) -> anyhow::Result<Duration> {
+pub fn parse_duration(text: &str) -> anyhow::Result<Duration> {
     let length =
         text.parse::<Span>().and_then(|span| span.to_duration(SpanRelativeTo::days_are_24_hours()));
     let length = length.ok().filter(|length| length.is_positive());

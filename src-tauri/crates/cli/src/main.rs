@@ -2,6 +2,7 @@
 
 mod activity;
 mod args;
+mod automation;
 mod connect;
 mod http;
 mod run;
@@ -60,6 +61,7 @@ fn run(command: Command) -> anyhow::Result<ExitCode> {
             std::process::exit(status.code().unwrap_or(1));
         }
         Command::Share(command) => shares::run(&home()?, command)?,
+        Command::Automation(command) => automation::run(&home()?, command)?,
         Command::Login { url } => sign_in::login(&store()?, url)?,
         Command::Logout => sign_in::logout(&store()?)?,
         Command::Status { json } => status::show(&home()?, json)?,

@@ -34,7 +34,7 @@ pub use executor::{Once, OnceError, run_once};
 pub use filesystem::{FileBatch, FileFeed, check_pattern};
 pub use forms::{Claim, NamedConfig, check_overlap};
 pub use gate::{Allowance, Approval, Caller, Closed, Detail, Gate, Question, Questions, visible};
-pub use gate::{Chain, Errand, ErrandError};
+pub use gate::{Chain, Errand, ErrandError, check_arguments};
 pub use host::{Host, Places};
 pub use hubport_documents::run_worker as run_document_worker;
 pub use hubport_script::{DECLARATIONS as SCRIPT_DECLARATIONS, run_worker as run_script_worker};

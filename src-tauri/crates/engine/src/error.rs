@@ -5,7 +5,7 @@ use hubport_connectors::{ConfigError, JournalError, UndoError};
 use serde::Serialize;
 use ts_rs::TS;
 
-use crate::ConnectorKind;
+use crate::{AutomationError, ConnectorKind};
 
 /// Why a command failed. The window translates the code; the CLI prints the English text.
 #[derive(Debug, thiserror::Error, Serialize, TS)]
@@ -36,6 +36,8 @@ pub enum Error {
     Config { error: ConfigError },
     #[error("{error}")]
     Undo { error: UndoError },
+    #[error("{error}")]
+    Automation { error: AutomationError },
     #[error("{} is not a program that can be started", path.display())]
     NotAProgram { path: PathBuf },
     #[error("listening beyond this computer needs a certificate and its private key")]

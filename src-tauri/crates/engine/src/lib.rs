@@ -2,6 +2,7 @@
 
 mod activity;
 mod approval;
+mod automation;
 mod backoff;
 mod clients;
 mod commands;
@@ -37,6 +38,10 @@ mod wrapper;
 
 pub use activity::{CsvFormat, all_activity, write_csv};
 pub use approval::Answer;
+pub use automation::{
+    Action, Automation, AutomationCause, AutomationError, AutomationState, AutomationStatus,
+    DEFAULT_ATTEMPTS, Occasion, Run, RunOutcome, RunOutput, RunSummary, Trigger,
+};
 pub use clients::{Preview, PreviewEntry, TestCall, client_config, test_call};
 pub use doctor::{Check, Problem, Subject, Verdict};
 pub use engine::{Engine, Role, StartError};

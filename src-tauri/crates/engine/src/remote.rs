@@ -61,8 +61,11 @@ fn at_rest(home: &Home) -> Snapshot {
         http_url: (share.http_token_hash.as_ref())
             .map(|_| http::share_url(&settings.http, settings.http.address.port(), &share.name)),
     });
+    let (automations, automations_problem) = crate::automation::at_rest(home);
     Snapshot {
         shares: shares.collect(),
+        automations,
+        automations_problem,
         pause: settings.current_pause(),
         wrapper: Wrapper { chosen: settings.wrapper, found: None },
         proxy: settings.proxy,

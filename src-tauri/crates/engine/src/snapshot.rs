@@ -7,11 +7,14 @@ use hubport_connectors::{Approval, ConnectorConfig, RootState, ShareActivity};
 use serde::Serialize;
 use ts_rs::TS;
 
-use crate::{HttpSettings, Pause, Policy, Preferences, wrapper};
+use crate::{AutomationStatus, HttpSettings, Pause, Policy, Preferences, wrapper};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, TS)]
 pub struct Snapshot {
     pub shares: Vec<ShareStatus>,
+    pub automations: Vec<AutomationStatus>,
+    /// Why the automations cannot be read. None runs meanwhile.
+    pub automations_problem: Option<String>,
     pub sign_in: SignIn,
     pub wrapper: Wrapper,
     pub pause: Option<Pause>,

@@ -51,6 +51,15 @@ impl Store {
         Self { home: home.clone(), apply: Arc::new(apply) }
     }
 
+    pub(crate) fn home(&self) -> &Home {
+        &self.home
+    }
+
+    /// Has a running engine read what was saved.
+    pub(crate) fn apply(&self) -> Result<(), Error> {
+        (self.apply)()
+    }
+
     /// The name as it is saved, for one that may differ in letter case.
     pub fn share_name(&self, name: &str) -> Result<String, Error> {
         Ok(self.share_in_force(name)?.name)

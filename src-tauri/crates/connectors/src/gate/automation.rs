@@ -35,6 +35,12 @@ pub enum ErrandError {
     },
 }
 
+/// Says what a call with these arguments would be refused for.
+pub fn check_arguments(tool: &str, arguments: JsonObject) -> Result<(), String> {
+    let checked = crate::connector::signature(tool).map(|signature| signature.check(arguments));
+    checked.transpose().map(drop).map_err(|error| error.to_string())
+}
+
 impl Gate {
     /// Why it refuses calls, if it does.
     pub fn closed(&self) -> Option<Closed> {

@@ -15,7 +15,7 @@ use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
 
 pub use approval::{Allowance, Approval, Detail, MAX_SHOWN_BYTES, Proposal, visible};
-pub use automation::{Errand, ErrandError};
+pub use automation::{Errand, ErrandError, check_arguments};
 pub use call::{Call, Sender};
 pub use cause::{Chain, Traces};
 pub use questions::{NotApproved, Question, Questions};

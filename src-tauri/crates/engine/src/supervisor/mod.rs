@@ -15,6 +15,7 @@ pub(crate) use share::Served;
 use tokio::sync::{Notify, mpsc, oneshot, watch};
 use tokio_util::sync::CancellationToken;
 
+use crate::automation::Automations;
 use crate::credentials::Account;
 use crate::job::{Job, blocking};
 use crate::settings::Settings;
@@ -51,16 +52,19 @@ pub(crate) struct Supervisor {
     /// The result of the last search that ended, so that links run on through a new one.
     wrapper: Search,
     shares: HashMap<String, RunningShare>,
+    automations: Automations,
     http: http::Server,
 }
 
 impl Supervisor {
     pub fn new(home: Home, host: Host, published: Arc<Published>) -> Self {
+        let changed = Arc::default();
         Self {
+            automations: Automations::new(&home, &host, &changed),
             home,
             host,
             published,
-            changed: Arc::default(),
+            changed,
             policy: Policy::default(),
             settings: Settings::default(),
             settings_problem: None,
@@ -145,6 +149,7 @@ impl Supervisor {
         if retry {
             self.shares.values().for_each(RunningShare::retry);
         }
+        self.automations.reload().await;
         let routes = self.shares.values().filter_map(RunningShare::http_route).collect();
         self.http.apply(&self.settings.http, routes).await;
     }
@@ -166,6 +171,7 @@ impl Supervisor {
             share.set_gate(&self.home, pause.is_some());
             share.set_link(&self.home, registration.as_ref().ok(), &self.changed);
         }
+        let automations = self.automations.reconcile(&self.published.served.lock(), &self.policy);
         let statuses = self.settings.shares.iter().filter_map(|saved| {
             let share = self.shares.get(&saved.name)?;
             let http_url = saved.http_token_hash.as_ref().map(|_| self.http.url(&saved.name));
@@ -173,6 +179,8 @@ impl Supervisor {
         });
         let snapshot = Snapshot {
             shares: statuses.collect(),
+            automations,
+            automations_problem: self.automations.problem(),
             sign_in: account.status,
             wrapper: Wrapper {
                 chosen: self.settings.wrapper.clone(),
