@@ -1,8 +1,32 @@
 //! A launch agent in `~/Library/LaunchAgents`.
 
+use std::path::PathBuf;
+use std::{env, fs, io};
+
 pub fn read(name: &str) -> Option<String> {
-    let file = std::env::home_dir()?.join(format!("Library/LaunchAgents/{name}.plist"));
-    std::fs::read_to_string(file).ok()
+    fs::read_to_string(folder().ok()?.join(format!("{name}.plist"))).ok()
+}
+
+pub fn write(name: &str, command: &[String]) -> io::Result<()> {
+    let command = command.join("</string><string>");
+    let entry = format!(
+        r#"<?xml version="1.0" encoding="UTF-8"?>
+<plist version="1.0">
+<dict>
+  <key>Label</key><string>{name}</string>
+  <key>AssociatedBundleIdentifiers</key><array><string>app.hubport.tray</string></array>
+  <key>ProgramArguments</key><array><string>{command}</string></array>
+  <key>RunAtLoad</key><true/>
+</dict>
+</plist>
+"#
+    );
+    fs::create_dir_all(folder()?)?;
+    fs::write(folder()?.join(format!("{name}.plist")), entry)
+}
+
+pub fn remove(name: &str) -> io::Result<()> {
+    fs::remove_file(folder()?.join(format!("{name}.plist")))
 }
 
 /// macOS keeps the switch under Login Items apart from the file, so no rewrite can override it.
@@ -13,4 +37,8 @@ pub fn is_switched_off(_name: &str) -> bool {
 /// Each argument is an XML element of its own.
 pub fn quote(path: &str) -> String {
     crate::escape_xml(path)
+}
+
+fn folder() -> io::Result<PathBuf> {
+    Ok(env::home_dir().ok_or(io::ErrorKind::NotFound)?.join("Library/LaunchAgents"))
 }

@@ -7,9 +7,6 @@ mod platform;
 
 use std::io;
 
-use auto_launch::{
-    AutoLaunch, AutoLaunchBuilder, LinuxLaunchMode, MacOSLaunchMode, WindowsEnableMode,
-};
 use hubport_engine::Home;
 
 pub const FLAG: &str = "--autostart";
@@ -22,38 +19,36 @@ pub fn is_on(home: &Home) -> bool {
 }
 
 pub fn set(home: &Home, enabled: bool) -> io::Result<()> {
-    let entry = entry(home)?;
-    if enabled { entry.enable() } else { entry.disable() }.map_err(io::Error::other)
+    if enabled {
+        return platform::write(&name(home), &command(home)?);
+    }
+    match platform::read(&name(home)) {
+        Some(_) => platform::remove(&name(home)),
+        None => Ok(()),
+    }
 }
 
 /// Rewrites an entry that is gone or names another program, unless the system has it switched off.
 pub fn repair(home: &Home) -> io::Result<()> {
-    let (name, entry) = (name(home), entry(home)?);
-    let is_current = platform::read(&name).is_some_and(|text| text.contains(entry.get_app_path()));
+    let (name, command) = (name(home), command(home)?);
+    let is_current = platform::read(&name).is_some_and(|text| text.contains(&command[0]));
     if is_current || platform::is_switched_off(&name) {
         return Ok(());
     }
-    set(home, true)
+    platform::write(&name, &command)
 }
 
 fn name(home: &Home) -> String {
     home.id().map_or_else(|| "Hubport".to_owned(), |id| format!("Hubport-{id}"))
 }
 
-/// auto-launch writes paths as it gets them, so they are quoted here.
-fn entry(home: &Home) -> io::Result<AutoLaunch> {
-    let mut arguments = vec![FLAG.to_owned()];
+/// The program and its arguments, with the paths quoted as the entry needs them.
+fn command(home: &Home) -> io::Result<Vec<String>> {
+    let program = platform::quote(&std::env::current_exe()?.to_string_lossy());
+    let mut command = vec![program, FLAG.to_owned()];
     if let Some(folder) = std::env::var_os("HUBPORT_HOME").filter(|_| home.id().is_some()) {
         let folder = std::path::absolute(folder)?.components().collect::<std::path::PathBuf>();
-        arguments.extend([HOME_FLAG.to_owned(), platform::quote(&folder.to_string_lossy())]);
+        command.extend([HOME_FLAG.to_owned(), platform::quote(&folder.to_string_lossy())]);
     }
-    AutoLaunchBuilder::new()
-        .set_app_name(&name(home))
-        .set_app_path(&platform::quote(&std::env::current_exe()?.to_string_lossy()))
-        .set_args(&arguments)
-        .set_windows_enable_mode(WindowsEnableMode::CurrentUser)
-        .set_macos_launch_mode(MacOSLaunchMode::LaunchAgent)
-        .set_linux_launch_mode(LinuxLaunchMode::XdgAutostart)
-        .build()
-        .map_err(io::Error::other)
+    Ok(command)
 }

@@ -1,5 +1,7 @@
 //! A value under the user's `Run` key.
 
+use std::io;
+
 use windows_registry::CURRENT_USER;
 
 const RUN: &str = r"SOFTWARE\Microsoft\Windows\CurrentVersion\Run";
@@ -7,6 +9,18 @@ const APPROVED: &str = r"SOFTWARE\Microsoft\Windows\CurrentVersion\Explorer\Star
 
 pub fn read(name: &str) -> Option<String> {
     CURRENT_USER.open(RUN).and_then(|key| key.get_string(name)).ok()
+}
+
+pub fn write(name: &str, command: &[String]) -> io::Result<()> {
+    CURRENT_USER.create(RUN)?.set_string(name, command.join(" "))?;
+    if is_switched_off(name) {
+        CURRENT_USER.create(APPROVED)?.remove_value(name)?;
+    }
+    Ok(())
+}
+
+pub fn remove(name: &str) -> io::Result<()> {
+    Ok(CURRENT_USER.create(RUN)?.remove_value(name)?)
 }
 
 /// Task Manager marks a disabled entry with an odd first byte.
