@@ -44,7 +44,7 @@ fn damaged_settings_are_kept_and_named_and_serve_nothing_until_they_are_mended()
 #[test]
 fn after_damage_to_the_log_changes_work_again_and_can_be_undone() {
     let mut random = seeded();
-    let mut replaced = 0;
+    let (mut replaced, mut in_the_way) = (0, 0);
     for round in 0..amount(4, 200) {
         let scratch = with_share();
         let (mut wire, mut writer) =
@@ -77,15 +77,17 @@ fn after_damage_to_the_log_changes_work_again_and_can_be_undone() {
         }
         for id in later.acknowledged.iter().rev() {
             let undo = finish(&mut scratch.hubport(&["undo", &id.to_string()]), "");
-            // Damage that no change has met yet may still be in the way.
-            assert!(undo.code == Some(0) || !kept && undo.stderr.contains("log"), "{undo:?}");
             if undo.code != Some(0) {
+                // Damage that no change has met yet may still be in the way.
+                let is_named = ["log", "recovery copy"].iter().any(|it| undo.stderr.contains(it));
+                assert!(!kept && is_named, "{undo:?}");
+                in_the_way += 1;
                 break;
             }
         }
     }
     assert!(replaced > 0);
-    eprintln!("damaged log: {replaced} had to be replaced");
+    eprintln!("damaged log: {replaced} started anew; {in_the_way} times a later undo was refused");
 }
 
 #[test]

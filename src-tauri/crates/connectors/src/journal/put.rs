@@ -167,14 +167,14 @@ impl Tree<'_> {
         source: &Source,
         shown: &str,
     ) -> Result<(), Error> {
+        let why = match source {
+            Source::Kept => "was not restored, because its recovery copy is damaged",
+            _ => "was not written, because its source changed meanwhile",
+        };
         let mut source = self.open_source(source, content, shown)?.take(content.size + 1);
         let written =
             pump_into(&mut source, shown, self.job, file, |error| Error::at(shown, error))?;
-        if written == *content {
-            Ok(())
-        } else {
-            Err(Error::unsuitable(shown, "was not written, because its source changed meanwhile"))
-        }
+        if written == *content { Ok(()) } else { Err(Error::unsuitable(shown, why)) }
     }
 }
 
