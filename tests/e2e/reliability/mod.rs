@@ -8,10 +8,12 @@ mod kills;
 mod limits;
 mod load;
 mod processes;
+mod stored;
 mod surroundings;
 mod wire;
 mod writer;
 
+use std::path::Path;
 use std::process::Command;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::{env, thread};
@@ -79,7 +81,7 @@ impl Served {
 
 /// Runs the calling test again in a mount namespace of its own, where it may mount what it likes
 /// without the rest of the computer seeing it.
-pub fn with_own_mounts(test: impl FnOnce()) {
+fn with_own_mounts(test: impl FnOnce()) {
     if env::var_os(INSIDE).is_some() {
         return test();
     }
@@ -99,7 +101,7 @@ pub fn with_own_mounts(test: impl FnOnce()) {
     assert!(String::from_utf8_lossy(&ran.stdout).contains("1 passed"));
 }
 
-pub fn mount_empty_disk(at: &std::path::Path, size: &str) {
+fn mount_empty_disk(at: &Path, size: &str) {
     let mut mount = Command::new("mount");
     finish(mount.args(["-n", "-t", "tmpfs", "-o", &format!("size={size}"), "none"]).arg(at), "")
         .success();
@@ -130,4 +132,11 @@ impl Drop for SetOnDrop<'_> {
     fn drop(&mut self) {
         self.0.store(true, Ordering::Relaxed);
     }
+}
+
+/// Preloaded, it changes the time for that process alone.
+fn faketime_library() -> String {
+    let library = format!("/usr/lib/{}-linux-gnu/faketime/libfaketimeMT.so.1", env::consts::ARCH);
+    assert!(Path::new(&library).exists(), "this test needs libfaketime");
+    library
 }

@@ -3,8 +3,8 @@
 use std::fs::{self, File};
 use std::io::Write;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::thread;
 use std::time::Duration;
-use std::{env, thread};
 
 use rustix::process::{Pid, Signal, kill_process};
 use serde_json::json;
@@ -12,7 +12,7 @@ use serde_json::json;
 use super::wire::{Answer, Wire};
 use super::writer::{Writer, undo_all};
 use super::{Served, SetOnDrop, add_share, amount, assert_serves, greeting, seeded, with_share};
-use super::{mount_empty_disk, with_own_mounts};
+use super::{faketime_library, mount_empty_disk, with_own_mounts};
 use crate::filesystem::drives::Drive;
 use crate::filesystem::office::Office;
 use crate::support::{Running, Scratch, finish, wait_until};
@@ -132,11 +132,10 @@ fn a_keyring_that_locks_later_stops_no_client_and_no_token_from_being_revoked() 
 #[test]
 fn a_clock_that_is_wrong_for_a_while_costs_no_undo_no_entry_and_no_tracked_change() {
     let (scratch, mut random) = (with_share(), seeded());
-    let library = format!("/usr/lib/{}-linux-gnu/faketime/libfaketimeMT.so.1", env::consts::ARCH);
     let offset = scratch.write("offset", "+0");
     let start_engine = || {
         let mut run = scratch.hubport(&["run"]);
-        run.env("LD_PRELOAD", &library).env("FAKETIME_TIMESTAMP_FILE", &offset);
+        run.env("LD_PRELOAD", faketime_library()).env("FAKETIME_TIMESTAMP_FILE", &offset);
         run.envs(["FAKETIME_NO_CACHE", "DONT_FAKE_MONOTONIC", "NO_FAKE_STAT"].map(|it| (it, "1")));
         let engine = Running::piped(&mut run);
         wait_until("the engine", || scratch.engine_runs());
