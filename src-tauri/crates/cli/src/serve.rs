@@ -5,7 +5,9 @@ use std::time::Duration;
 use std::{io, thread};
 
 use hubport_connectors::{ConnectorConfig, Gate, Host, ShareActivity};
-use hubport_engine::{Engine, Home, Policy, Role, keep_forms_apart, start_logging};
+use hubport_engine::{
+    Engine, Home, Policy, Role, keep_forms_apart, reach_saved_shares, start_logging,
+};
 use tokio::runtime::Builder;
 use tokio::sync::watch;
 
@@ -24,6 +26,7 @@ pub fn connector(home: &Home, config: ConnectorConfig) -> anyhow::Result<()> {
     host.use_network(home.clone());
     policy.bind(&host);
     let _announcement = keep_forms_apart(home, &host, &policy, &admitted)?;
+    reach_saved_shares(home, &host);
     host.recover();
     let runtime = Builder::new_current_thread().enable_all().build()?;
     let served = runtime.block_on(async {

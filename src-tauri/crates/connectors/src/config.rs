@@ -95,6 +95,9 @@ pub enum ConfigError {
 impl ConnectorConfig {
     /// Does not touch the disk: a folder that is missing now may be there later.
     pub fn validate(&self) -> Result<(), ConfigError> {
+        if let Self::Js(config) = self {
+            crate::js::validate(config)?;
+        }
         let flag = match self {
             Self::Filesystem(config) => return config.rules().map(drop),
             Self::Forms(_) => "--forms",

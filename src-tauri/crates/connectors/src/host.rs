@@ -11,6 +11,7 @@ use tokio::sync::watch;
 use crate::forms::NamedConfig;
 use crate::gate::{Questions, Traces};
 use crate::journal::Journal;
+use crate::js::Shares;
 use crate::knowledge::{Space, Spaces};
 use crate::web::{Network, Web};
 
@@ -33,6 +34,7 @@ struct Shared {
     documents: Pool,
     scripts: Workers,
     questions: Questions,
+    shares: Shares,
     spaces: Spaces,
     traces: Traces,
     web: Web,
@@ -58,6 +60,7 @@ impl Host {
             documents: Pool::new(program.clone()),
             scripts: Workers::new(program.clone()),
             questions: Questions::default(),
+            shares: Shares::default(),
             spaces: Spaces::default(),
             traces: Traces::default(),
             web: Web::default(),
@@ -77,6 +80,10 @@ impl Host {
 
     pub fn questions(&self) -> &Questions {
         &self.0.questions
+    }
+
+    pub fn shares(&self) -> &Shares {
+        &self.0.shares
     }
 
     /// The events and chunks of a JS share. Does not touch the disk.

@@ -39,6 +39,7 @@ pub use host::{Host, Places};
 pub use hubport_documents::run_worker as run_document_worker;
 pub use hubport_script::{DECLARATIONS as SCRIPT_DECLARATIONS, run_worker as run_script_worker};
 pub use journal::{ActivityEntry, ActivityQuery, Journal, JournalError, Outcome, UndoError, Via};
+pub use js::{Reach, Shares};
 pub use knowledge::{Space, StoredEvent};
 pub use session::{ServeError, Session};
 pub use status::{BrokenForm, IndexProgress, RootState, RootStatus, RunningCommand, ShareActivity};

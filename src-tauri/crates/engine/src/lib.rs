@@ -12,6 +12,7 @@ mod engine;
 mod error;
 #[cfg(all(test, unix))]
 mod forms_tests;
+mod granted;
 mod home;
 mod http;
 mod job;
@@ -46,6 +47,7 @@ pub use clients::{Preview, PreviewEntry, TestCall, client_config, test_call};
 pub use doctor::{Check, Problem, Subject, Verdict};
 pub use engine::{Engine, Role, StartError};
 pub use error::Error;
+pub use granted::reach_saved_shares;
 pub use home::{Home, HomeError};
 use hubport_process as process;
 pub use hubport_process::hide_key;

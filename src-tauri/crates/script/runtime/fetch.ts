@@ -9,8 +9,10 @@ interface Fetched {
   base64: string;
 }
 
-const { Blob, TextDecoder, bytesOf }: Parts["data"] = core.part("data");
-const { Pairs, URLSearchParams }: Parts["url"] = core.part("url");
+const { Blob, TextDecoder, bytesOf } = core.part("data");
+// The type is spelled out because a base class cannot be inferred from the parts, which it is one of.
+const url: typeof import("./url").default = core.part("url");
+const { Pairs, URLSearchParams } = url;
 
 class Headers extends Pairs {
   protected key(name: string) {
@@ -73,12 +75,12 @@ class Response {
   }
 }
 
-async function fetch(url: unknown, { method, headers, body, redirect }: RequestInit = {}) {
+async function fetch(address: unknown, { method, headers, body, redirect }: RequestInit = {}) {
   if (body && Object.getPrototypeOf(body) === Object.prototype) {
     throw new TypeError("The body is an object. Pass JSON.stringify(body).");
   }
   const base64 = body === undefined || body === null ? undefined : bytesOf(body).toBase64();
-  const request = { url: String(url), method, headers: [...headersFor(body, headers)], base64, redirect };
+  const request = { url: String(address), method, headers: [...headersFor(body, headers)], base64, redirect };
   const fetched = await core.call<Fetched>("fetch", request);
   const response = new Response(Uint8Array.fromBase64(fetched.base64), fetched);
   return Object.assign(response, { url: fetched.url, redirected: fetched.redirected });

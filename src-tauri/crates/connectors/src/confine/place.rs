@@ -46,6 +46,18 @@ impl Place {
         folders
     }
 
+    /// Makes the missing folders, outside the journal, and gives the one that it is to lie in.
+    pub fn make_folders(&self) -> io::Result<Arc<Dir>> {
+        let mut dir = self.parent.clone();
+        for folder in self.missing_folders() {
+            let folder = name::split(folder).1;
+            // Someone may have made it meanwhile.
+            let made = dir.create_dir(folder);
+            dir = Arc::new(dir.open_dir(folder).map_err(|why| made.err().unwrap_or(why))?);
+        }
+        Ok(dir)
+    }
+
     pub fn open_dir(&self) -> Result<Dir, Error> {
         match self.existing()?.kind {
             Kind::Directory if self.path.is_empty() => self.parent.reopen().at(&self.shown),

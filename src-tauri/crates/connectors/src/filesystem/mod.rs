@@ -13,6 +13,7 @@ mod tools;
 mod tracking;
 mod watch;
 
+pub use content::{extract, read_all};
 pub use reading::mime_type;
 
 use std::path::PathBuf;

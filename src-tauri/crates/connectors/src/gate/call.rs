@@ -6,7 +6,7 @@ use std::sync::{Arc, OnceLock};
 use tokio::sync::{OnceCell, watch};
 use tokio_util::sync::CancellationToken;
 
-use super::Chain;
+use super::{Chain, Gate};
 use crate::error::Error;
 use crate::journal::{Request, Via};
 use crate::tool::Arguments;
@@ -32,6 +32,8 @@ pub struct Call {
     /// Set by a change, which writes its own activity entry before it touches anything.
     pub logged_as: OnceLock<i64>,
     pub sender: Sender,
+    /// The one that it passes.
+    pub gate: Gate,
     /// Cancelled when the share is switched or edited.
     pub(super) era: CancellationToken,
     prepared: OnceCell<Arc<dyn Any + Send + Sync>>,
@@ -52,9 +54,14 @@ impl Sender {
 }
 
 impl Call {
-    pub(super) fn new(request: Request, sender: Sender, era: CancellationToken) -> Call {
+    pub(super) fn new(
+        gate: Gate,
+        request: Request,
+        sender: Sender,
+        era: CancellationToken,
+    ) -> Call {
         let (arguments, logged_as, prepared) = Default::default();
-        Call { request, arguments, logged_as, sender, era, prepared }
+        Call { request, arguments, logged_as, sender, gate, era, prepared }
     }
 
     pub async fn cancelled(&self) {

@@ -7,7 +7,7 @@ mod call;
 mod cause;
 mod questions;
 
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 
 use parking_lot::Mutex;
 use rmcp::model::{JsonObject, ResourceContents};
@@ -35,6 +35,8 @@ const MINUTE: i64 = 60 * 1_000_000_000;
 /// It outlives toggles and edits, so they hold at once for every session.
 #[derive(Clone)]
 pub struct Gate(Arc<Shared>);
+
+pub(crate) struct WeakGate(Weak<Shared>);
 
 struct Shared {
     share: String,
@@ -123,6 +125,7 @@ impl Gate {
     pub fn forget(&self) {
         self.close(Closed::Off);
         filesystem::remove_indexes(&self.0.host, &self.0.share);
+        crate::js::remove_own_workspace(&self.0.host, &self.0.share);
         if let Err(error) = self.0.host.space(&self.0.share).clear() {
             tracing::warn!(%error, "a removed share's events and chunks remain");
         }
@@ -143,6 +146,10 @@ impl Gate {
         let arguments = serde_json::from_value(arguments).unwrap_or_default();
         let reply = self.call_tool(sender, tool, arguments).await;
         reply.map(into_json).map_err(|error| error.to_string())
+    }
+
+    pub(crate) fn downgrade(&self) -> WeakGate {
+        WeakGate(Arc::downgrade(&self.0))
     }
 
     pub(crate) fn state(&self) -> State {
@@ -227,7 +234,7 @@ impl Gate {
         run: impl FnOnce(Arc<dyn Served>, Arc<Call>) -> Running,
     ) -> Result<T, Error> {
         let State { closed, connector, era } = self.state();
-        let mut call = Call::new(request, sender, era);
+        let mut call = Call::new(self.clone(), request, sender, era);
         let open = connector.filter(|_| closed.is_none());
         let admitted = open.ok_or(Error::Closed(closed.unwrap_or(Closed::Off))).and_then(|open| {
             call.arguments = admit(&open)?;
@@ -345,6 +352,12 @@ impl Gate {
 fn into_json(reply: rmcp::model::CallToolResult) -> serde_json::Value {
     let text = || reply.content.first()?.as_text().map(|block| block.text.as_str());
     reply.structured_content.unwrap_or_else(|| text().into())
+}
+
+impl WeakGate {
+    pub fn upgrade(&self) -> Option<Gate> {
+        self.0.upgrade().map(Gate)
+    }
 }
 
 impl State {

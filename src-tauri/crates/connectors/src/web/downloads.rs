@@ -184,13 +184,7 @@ impl Staged {
 
     /// Gives the stamp that the file has there.
     fn move_to(&self, place: &Place) -> io::Result<u64> {
-        let mut dir = place.parent.clone();
-        for folder in place.missing_folders() {
-            let folder = name::split(folder).1;
-            // Another of the call's files may have made it.
-            let made = dir.create_dir(folder);
-            dir = Arc::new(dir.open_dir(folder).map_err(|why| made.err().unwrap_or(why))?);
-        }
+        let dir = place.make_folders()?;
         self.dir.rename(&self.name, &dir, place.name(), place.stat.is_some())?;
         Ok(dir.stat(place.name())?.stamp())
     }

@@ -23,8 +23,16 @@ pub struct SessionPipes {
 }
 
 pub fn open_session(home: &Home, share: &str) -> Result<SessionPipes, Error> {
-    let request = Request::Output { share: share.to_owned(), link: env::var(LINK_VARIABLE).ok() };
-    let (session, output) = exchange_patiently(home, &request)?;
+    let link = env::var(LINK_VARIABLE).ok();
+    open(home, &Request::Output { share: share.to_owned(), link, script: false })
+}
+
+pub(crate) fn open_script_session(home: &Home, share: &str) -> Result<SessionPipes, Error> {
+    open(home, &Request::Output { share: share.to_owned(), link: None, script: true })
+}
+
+fn open(home: &Home, request: &Request) -> Result<SessionPipes, Error> {
+    let (session, output) = exchange_patiently(home, request)?;
     let ((), input) = exchange_patiently(home, &Request::Input { session })?;
     Ok(SessionPipes { input: input.into_inner(), output })
 }

@@ -12,8 +12,8 @@ mod server;
 
 use std::fs::File;
 
-pub(crate) use client::ask;
 pub use client::{SessionPipes, open_session};
+pub(crate) use client::{ask, open_script_session};
 pub(crate) use platform::Listener;
 use serde::{Deserialize, Serialize};
 pub(crate) use server::serve;
@@ -44,6 +44,9 @@ pub(crate) enum Request {
     Output {
         share: String,
         link: Option<String>,
+        /// The client is a script that runs outside the engine.
+        #[serde(default)]
+        script: bool,
     },
     /// The session's input follows the reply.
     Input {

@@ -79,7 +79,10 @@ impl Server {
                 }
                 Ok(())
             }
-            Request::Output { share, link } => self.run_session(stream, &share, link).await,
+            Request::Output { share, link, script } => {
+                let via = if script { Via::Script } else { Via::Local };
+                self.run_session(stream, &share, link, via).await
+            }
             Request::Input { session } => {
                 let Some(waiting) = self.awaiting_input.lock().remove(&session) else {
                     return Ok(());
@@ -96,6 +99,7 @@ impl Server {
         mut output: Stream,
         share: &str,
         link: Option<String>,
+        via: Via,
     ) -> io::Result<()> {
         let Ok(_place) = self.places.try_acquire() else {
             return refuse(&mut output, format!("{MAX_SESSIONS} clients are connected already"))
@@ -106,7 +110,7 @@ impl Server {
             Err(why) => return refuse(&mut output, why).await,
         };
         let (caller, ended, _presence) = match link.map(|id| served.link.find(&id)) {
-            None => (Caller { via: Via::Local, on_request: None }, served.removed.clone(), None),
+            None => (Caller { via, on_request: None }, served.removed.clone(), None),
             Some(Some(run)) => {
                 let (caller, presence) = run.admit();
                 (caller, run.ended(), Some(presence))

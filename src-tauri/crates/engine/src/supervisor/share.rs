@@ -47,6 +47,7 @@ enum GateSetting {
 impl RunningShare {
     pub fn new(saved: &Share, host: &Host, changed: &Arc<Notify>) -> Self {
         let gate = Gate::new(&saved.name, host);
+        host.shares().register(&saved.name, &gate);
         let mut activity = gate.activity();
         let (journal, name) = (host.journal().clone(), saved.name.clone());
         let earlier_use = Job::start(None, changed, |report| async move {

@@ -37,6 +37,8 @@ pub enum Protection {
     Root,
     #[error("it holds files that are not shared")]
     HoldsHidden,
+    #[error("scripts change only what lies inside workspace and .tool-results")]
+    NotInWorkspace,
 }
 
 impl Rules {
