@@ -7,6 +7,7 @@ mod documents;
 mod engine;
 mod filesystem;
 mod forms;
+mod js;
 #[cfg(target_os = "linux")]
 mod reliability;
 

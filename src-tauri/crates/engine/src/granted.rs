@@ -39,6 +39,9 @@ impl SavedShares {
         let (policy, settings) = in_force(&self.home)?;
         let share = &settings.shares[settings.position(name)?];
         settings.wrapper.iter().for_each(|wrapper| self.host.protect(wrapper.clone()));
+        // A share of forms launches nothing that another share could have written.
+        let configs = settings.configs();
+        self.host.know_saved_shares(move || configs.clone());
 
         let new = || Gate::new(&share.name, &self.host);
         let gate = gates.entry(share.name.clone()).or_insert_with(new);
