@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom};
 
-use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
+use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 
 /// A NUL this early makes a file binary.
 pub const HEAD_BYTES: usize = 8 << 10;
@@ -31,12 +31,8 @@ impl Layout {
         }
     }
 
-    /// The one place where an encoding is chosen. What is not UTF-8 is taken for Windows-1252, in
-    /// which every byte survives an edit; detectors mistake short German text for Chinese.
     pub fn encoding(self, bytes: &[u8]) -> &'static Encoding {
-        self.marked.unwrap_or_else(|| {
-            if Encoding::utf8_valid_up_to(bytes) == bytes.len() { UTF_8 } else { WINDOWS_1252 }
-        })
+        self.marked.unwrap_or_else(|| hubport_documents::unmarked_encoding(bytes))
     }
 
     /// A line reads the same on whatever page it comes, even in a log that two programs wrote.
@@ -268,7 +264,7 @@ mod tests {
                 .map(|_| words[random.usize(..words.len())])
                 .collect::<Vec<_>>()
                 .join(separator);
-            let bytes = WINDOWS_1252.encode(&text).0;
+            let bytes = encoding_rs::WINDOWS_1252.encode(&text).0;
             assert_eq!(Layout::of(&bytes).unwrap().decode(&bytes), text);
         }
     }

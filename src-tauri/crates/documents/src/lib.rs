@@ -12,6 +12,7 @@ mod readers;
 mod wire;
 mod worker;
 
+use encoding_rs::{Encoding, UTF_8, WINDOWS_1252};
 use serde::{Deserialize, Serialize};
 
 pub use error::DocumentError;
@@ -26,7 +27,7 @@ pub const MAX_DOCUMENT_BYTES: u64 = 256 << 20;
 pub const MAX_TEXT_BYTES: u64 = 128 << 20;
 
 /// Raised whenever the same bytes may give another result, so that stored text is made anew.
-pub const EXTRACTOR_VERSION: u32 = 1;
+pub const EXTRACTOR_VERSION: u32 = 2;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Document {
@@ -45,4 +46,10 @@ pub struct Section {
     pub start: usize,
     /// Such as `page 3`, `sheet Umsatz` or `slide 2`.
     pub label: String,
+}
+
+/// For text that does not declare its encoding. What is not UTF-8 is taken for Windows-1252, in
+/// which every byte survives an edit; detectors mistake short German text for Chinese.
+pub fn unmarked_encoding(bytes: &[u8]) -> &'static Encoding {
+    if Encoding::utf8_valid_up_to(bytes) == bytes.len() { UTF_8 } else { WINDOWS_1252 }
 }

@@ -13,7 +13,6 @@ mod xml;
 
 use std::io::Cursor;
 
-use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use office_oxide::DocumentFormat;
 
 use crate::container::{self, Container};
@@ -82,7 +81,7 @@ fn read_compound(format: Format, bytes: Vec<u8>, out: &mut Markdown) -> Result<(
 }
 
 fn read_text(format: Format, bytes: &[u8], out: &mut Markdown) -> Result<()> {
-    let text = decode(bytes);
+    let text = crate::unmarked_encoding(bytes).decode(bytes).0;
     let start = text.trim_start();
     if text.contains('\0') {
         return Err(container::not_of_format(format));
@@ -94,11 +93,4 @@ fn read_text(format: Format, bytes: &[u8], out: &mut Markdown) -> Result<()> {
         out.preformatted(&text);
     }
     Ok(())
-}
-
-/// For text that does not declare its encoding.
-fn decode(bytes: &[u8]) -> String {
-    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
-    detector.feed(bytes, true);
-    detector.guess(None, Utf8Detection::Allow).decode(bytes).0.into_owned()
 }
