@@ -32,7 +32,9 @@ class Drive(Operations):
     chmod, chown, mkdir, rmdir, unlink = map(staticmethod, (os.chmod, os.chown, os.mkdir, os.rmdir, os.unlink))
 
     def __call__(self, operation: str, path: str, *arguments: object) -> object:
-        while (part := switch("stalled")) is not None and part in path:
+        # A process that waits here cannot be killed, so a failed test would never end.
+        give_up = time.monotonic() + 90
+        while (part := switch("stalled")) is not None and part in path and time.monotonic() < give_up:
             time.sleep(0.05)
         return super().__call__(operation, folder + path, *arguments)
 

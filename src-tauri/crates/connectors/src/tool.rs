@@ -292,8 +292,26 @@ pub fn structured(result: impl Serialize) -> Reply {
     if let Some(fields) = value.as_object_mut() {
         fields.retain(|_, field| !field.is_null());
     }
-    let text = serde_json::to_string(&value).map_err(|_| Error::Internal)?;
+    structured_verbatim(value)
+}
+
+/// For a long result, whose type leaves out its own nulls. It is never built as a tree: an empty
+/// object stands in for the structured content, which is the JSON in the first text block.
+pub fn structured_verbatim(result: impl Serialize) -> Reply {
+    let text = serde_json::to_string(&result).map_err(|_| Error::Internal)?;
     let mut reply = CallToolResult::success(vec![rmcp::model::ContentBlock::text(text)]);
-    reply.structured_content = Some(value);
+    reply.structured_content = Some(JsonObject::new().into());
     Ok(reply)
+}
+
+pub fn is_stand_in(structured_content: &Value) -> bool {
+    structured_content.as_object().is_some_and(JsonObject::is_empty)
+}
+
+pub fn with_parsed_structure(mut reply: CallToolResult) -> CallToolResult {
+    if reply.structured_content.as_ref().is_some_and(is_stand_in) {
+        let first = reply.content.first().and_then(|block| block.as_text());
+        reply.structured_content = first.and_then(|block| block.text.parse().ok());
+    }
+    reply
 }

@@ -28,7 +28,7 @@ use crate::host::Host;
 use crate::journal::{Outcome, Request, Started, Via};
 use crate::status::ShareActivity;
 use crate::time;
-use crate::tool::{Arguments, Effect, Reply, Shape, Signature};
+use crate::tool::{Arguments, Effect, Reply, Shape, Signature, with_parsed_structure};
 
 const MINUTE: i64 = 60 * 1_000_000_000;
 
@@ -165,6 +165,16 @@ impl Gate {
     }
 
     pub(crate) async fn call_tool(&self, sender: Sender, name: &str, given: JsonObject) -> Reply {
+        self.call_tool_unparsed(sender, name, given).await.map(with_parsed_structure)
+    }
+
+    /// The structured content may be a stand-in; see [`crate::tool::structured_verbatim`].
+    pub(crate) async fn call_tool_unparsed(
+        &self,
+        sender: Sender,
+        name: &str,
+        given: JsonObject,
+    ) -> Reply {
         let tool = connector::signature(name);
         let texts = |shape| {
             tool.iter()

@@ -1,9 +1,11 @@
 //! One MCP client of a share, in any revision of the protocol.
 
 mod notifications;
+mod outbox;
 mod transport;
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use rmcp::model::*;
 use rmcp::service::{RequestContext, SubscriptionContext};
@@ -19,6 +21,7 @@ use crate::error::Error;
 use crate::filesystem::Filesystem;
 use crate::filesystem::resources::{self, Use};
 use crate::gate::{Call, Caller, Gate, Sender};
+use crate::tool::with_parsed_structure;
 
 const MAX_SUBSCRIPTIONS: usize = 1000;
 
@@ -30,6 +33,9 @@ pub struct Session {
     caller: Caller,
     /// What a client of the older revisions has subscribed to.
     interests: watch::Sender<Interests>,
+    /// Whether Hubport writes the answers itself, rather than rmcp.
+    has_outbox: bool,
+    is_initialized: Arc<AtomicBool>,
     ended: CancellationToken,
     _ends_with_last_clone: Arc<DropGuard>,
 }
@@ -42,6 +48,8 @@ impl Gate {
             gate: self.clone(),
             caller,
             interests: watch::Sender::default(),
+            has_outbox: false,
+            is_initialized: Arc::default(),
             ended,
             _ends_with_last_clone: guard,
         }
@@ -132,6 +140,9 @@ impl ServerHandler for Session {
     }
 
     async fn on_initialized(&self, context: rmcp::service::NotificationContext<RoleServer>) {
+        if self.is_initialized.swap(true, Relaxed) {
+            return;
+        }
         let forward = notifications::forward(
             self.gate.clone(),
             Outlet::Peer(context.peer),
@@ -185,10 +196,11 @@ impl ServerHandler for Session {
         };
         let reply = tokio::select! {
             biased;
-            reply = self.gate.call_tool(sender, &request.name, request.arguments.unwrap_or_default()) => reply,
+            reply = self.gate.call_tool_unparsed(sender, &request.name, request.arguments.unwrap_or_default()) => reply,
             never = reporting => never,
         };
-        Ok(reply.unwrap_or_else(Error::into_result).into())
+        let result = reply.unwrap_or_else(Error::into_result);
+        Ok(if self.has_outbox { result } else { with_parsed_structure(result) }.into())
     }
 
     async fn list_resources(

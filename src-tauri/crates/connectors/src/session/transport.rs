@@ -9,9 +9,11 @@ use rmcp::model::{ClientJsonRpcMessage, GetExtensions, ServerJsonRpcMessage};
 use rmcp::transport::Transport;
 use rmcp::transport::async_rw::AsyncRwTransport;
 use tokio::io::{AsyncRead, AsyncWrite};
-use tokio::sync::Semaphore;
+use tokio::sync::{Semaphore, mpsc};
 use tokio_util::sync::CancellationToken;
 
+use super::Session;
+use super::outbox::deliver;
 use crate::gate::{Caller, Gate};
 use crate::journal::Via;
 
@@ -43,16 +45,27 @@ impl Gate {
         read: Box<dyn AsyncRead + Send + Unpin>,
         write: Box<dyn AsyncWrite + Send + Unpin>,
     ) -> BoxFuture<'static, Result<(), ServeError>> {
-        let session = self.session(caller);
-        let transport = Draining {
-            inner: AsyncRwTransport::new(read, write),
+        let session = Session { has_outbox: true, ..self.session(caller) };
+        let (refuse, refusals) = tokio::io::duplex(1024);
+        let (outbox, messages) = mpsc::channel(MAX_RUNNING as usize);
+        let transport = Streams {
+            input: AsyncRwTransport::new(read, refuse),
+            outbox,
             turns: Arc::new(Semaphore::new(MAX_RUNNING as usize)),
             ended: session.ended.clone(),
         };
         // No handshake is demanded: after a restart, a hub may go on with a call.
         Box::pin(async {
-            rmcp::service::serve_directly(session, transport, None).waiting().await?;
-            Ok(())
+            let input_ended = session.ended.clone();
+            let running = rmcp::service::serve_directly(session, transport, None);
+            let calls = running.cancellation_token();
+            let delivered = async {
+                if deliver(messages, refusals, write, input_ended).await.is_err() {
+                    // The client has gone.
+                    calls.cancel();
+                }
+            };
+            Ok(tokio::join!(running.waiting(), delivered).0.map(drop)?)
         })
     }
 
@@ -82,27 +95,31 @@ fn as_socket(stream: impl std::os::fd::AsFd) -> io::Result<Option<tokio::net::Un
 }
 
 /// Holds back the end of input while requests run, as rmcp would give them only five seconds.
-struct Draining<T> {
-    inner: T,
+struct Streams<T> {
+    input: T,
+    outbox: mpsc::Sender<ServerJsonRpcMessage>,
     /// Each running request holds one.
     turns: Arc<Semaphore>,
     ended: CancellationToken,
 }
 
-impl<T: Transport<RoleServer>> Transport<RoleServer> for Draining<T> {
-    type Error = T::Error;
+impl<T: Transport<RoleServer>> Transport<RoleServer> for Streams<T> {
+    type Error = io::Error;
 
     fn send(
         &mut self,
         message: ServerJsonRpcMessage,
-    ) -> impl Future<Output = Result<(), T::Error>> + Send + 'static {
-        self.inner.send(message)
+    ) -> impl Future<Output = io::Result<()>> + Send + 'static {
+        let outbox = self.outbox.clone();
+        async move { outbox.send(message).await.map_err(|_| io::ErrorKind::BrokenPipe.into()) }
     }
 
     async fn receive(&mut self) -> Option<ClientJsonRpcMessage> {
+        // The answers to a client that does not read them would pile up without end.
+        drop(self.outbox.reserve().await);
         if !self.ended.is_cancelled()
             && let Ok(turn) = self.turns.clone().acquire_owned().await
-            && let Some(mut message) = self.inner.receive().await
+            && let Some(mut message) = self.input.receive().await
         {
             if let ClientJsonRpcMessage::Request(request) = &mut message {
                 request.request.extensions_mut().insert(Arc::new(turn));
@@ -114,7 +131,8 @@ impl<T: Transport<RoleServer>> Transport<RoleServer> for Draining<T> {
         None
     }
 
-    async fn close(&mut self) -> Result<(), T::Error> {
-        self.inner.close().await
+    /// The outbox ends by itself once this is dropped and all is written.
+    async fn close(&mut self) -> io::Result<()> {
+        Ok(())
     }
 }

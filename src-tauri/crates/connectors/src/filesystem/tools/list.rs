@@ -17,7 +17,7 @@ use crate::gate::Call;
 use crate::glob::Glob;
 use crate::page::{Finished, Page, Skipped, encode_cursor};
 use crate::status::RootState;
-use crate::tool::{Effect, Reply, Shape, optional, required, structured};
+use crate::tool::{Effect, Reply, Shape, optional, required, structured_verbatim};
 
 pub static LIST_DIRECTORY: Tool = Tool {
     name: "list_directory",
@@ -72,8 +72,11 @@ pub struct Listing<F> {
 struct Entries<'a> {
     entries: Vec<Described<'a>>,
     truncated: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
     next_cursor: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     skipped: Option<Vec<Skipped>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     partial: Option<bool>,
 }
 
@@ -203,7 +206,7 @@ impl<F: Fn(&Entry) -> bool + Send + Sync + 'static> Listing<F> {
         let (mut found, incomplete) =
             self.run(connector, call, call.arguments.text("path"), page).await?;
         require_whole_unless_paged(&mut found, &call.arguments)?;
-        structured(Entries {
+        structured_verbatim(Entries {
             skipped: found.take_skipped(),
             entries: found.items.iter().map(|(path, stat)| Described::new(path, stat)).collect(),
             truncated: found.next.is_some(),

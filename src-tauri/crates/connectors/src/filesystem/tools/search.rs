@@ -19,7 +19,7 @@ use crate::filesystem::{Filesystem, content};
 use crate::gate::Call;
 use crate::glob::Glob;
 use crate::page::{Skipped, encode_cursor};
-use crate::tool::{Effect, Reply, Shape, optional, structured};
+use crate::tool::{Effect, Reply, Shape, optional, structured_verbatim};
 
 const DEFAULT_LIMIT: usize = 100;
 
@@ -64,10 +64,13 @@ pub static SEARCH_FILES: Tool = Tool {
 struct Found {
     matches: Vec<Match>,
     truncated: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
     next_cursor: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     skipped: Option<Vec<Skipped>>,
     indexed: bool,
     /// Not everything has been looked at: time ran out, or a root is away.
+    #[serde(skip_serializing_if = "Option::is_none")]
     partial: Option<bool>,
 }
 
@@ -133,7 +136,7 @@ async fn search_files(connector: Arc<Filesystem>, call: Arc<Call>) -> Reply {
             + hits.snippets.iter().map(|snippet| json_length(&snippet.text) + 100).sum::<usize>()
             + 60
     });
-    structured(Found {
+    structured_verbatim(Found {
         skipped: found.take_skipped(),
         truncated: found.next.is_some(),
         next_cursor: found.next.as_deref().map(encode_cursor),
