@@ -1,11 +1,13 @@
 //! Times Hubport beside its peers, checks every answer, and prints Markdown tables.
 
+mod http;
 mod jobs;
 mod mcp;
 mod office_corpus;
 mod programs;
 mod race;
 mod report;
+mod ways;
 
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};

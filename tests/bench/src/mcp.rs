@@ -9,6 +9,12 @@ use serde_json::{Value, json};
 
 use crate::programs::Process;
 
+/// A client on any transport.
+pub trait Caller {
+    /// The result may be a tool's error.
+    fn call_any(&mut self, tool: &str, arguments: &Value) -> Result<(Duration, Value)>;
+}
+
 pub struct Client {
     pub process: Process,
     input: ChildStdin,
@@ -49,8 +55,7 @@ impl Client {
 
     /// The time runs from sending the request to the last byte of the reply.
     pub fn call(&mut self, tool: &str, arguments: &Value) -> Result<(Duration, Value)> {
-        let (time, result) =
-            self.request("tools/call", &json!({"name": tool, "arguments": arguments}))?;
+        let (time, result) = self.call_any(tool, arguments)?;
         ensure!(result["isError"] != true, "{tool} failed: {}", text_of(&result));
         Ok((time, result))
     }
@@ -66,13 +71,23 @@ impl Client {
             self.line.clear();
             ensure!(self.output.read_until(b'\n', &mut self.line)? > 0, "the server ended");
             let time = started.elapsed();
-            let mut reply: Value = serde_json::from_slice(&self.line)?;
+            let reply: Value = serde_json::from_slice(&self.line)?;
             if reply["id"] == self.last_id && reply.get("method").is_none() {
-                ensure!(reply.get("error").is_none(), "{method} failed: {}", reply["error"]);
-                return Ok((time, reply["result"].take()));
+                return Ok((time, result_of(reply)?));
             }
         }
     }
+}
+
+impl Caller for Client {
+    fn call_any(&mut self, tool: &str, arguments: &Value) -> Result<(Duration, Value)> {
+        self.request("tools/call", &json!({"name": tool, "arguments": arguments}))
+    }
+}
+
+pub fn result_of(mut reply: Value) -> Result<Value> {
+    ensure!(reply.get("error").is_none(), "the request failed: {}", reply["error"]);
+    Ok(reply["result"].take())
 }
 
 pub fn text_of(result: &Value) -> &str {

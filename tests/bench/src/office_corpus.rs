@@ -76,12 +76,23 @@ pub fn make(cache: &Path) -> Result<Corpus> {
     Ok(corpus)
 }
 
-/// A batch shares its folder and its format.
-fn convert(batch: &[Document], work: &Path, output: &Path) -> Result<()> {
+/// LibreOffice with a profile in `work`. It still needs the files to convert.
+pub fn converter(work: &Path, extension: &str, output: &Path) -> Command {
     let mut command = Command::new("soffice");
     command.arg(format!("-env:UserInstallation=file://{}/profile", work.display()));
-    command.args(["--headless", "--convert-to", batch[0].extension, "--outdir"]);
-    command.arg(output.join(&batch[0].path).with_file_name(""));
+    command.args(["--headless", "--convert-to", extension, "--outdir"]).arg(output);
+    command
+}
+
+/// The source of a text that ends with [`RARE_WORD`].
+pub fn long_text(pages: usize) -> String {
+    flat_xml("text", &(Writer { rng: Rng::with_seed(1) }.letter(pages) + &paragraph(RARE_WORD)))
+}
+
+/// A batch shares its folder and its format.
+fn convert(batch: &[Document], work: &Path, output: &Path) -> Result<()> {
+    let folder = output.join(&batch[0].path).with_file_name("");
+    let mut command = converter(work, batch[0].extension, &folder);
     for document in batch {
         let source = work.join(&document.path).with_extension(document.source_extension);
         fs::create_dir_all(source.with_file_name(""))?;
@@ -110,10 +121,15 @@ fn describe(number: usize) -> Document {
         15..18 => ("Übersicht", "xlsx", "fods", "spreadsheet", writer.sheet(pages * 40, &closing)),
         _ => ("Vortrag", "pptx", "fodp", "presentation", writer.slides(pages * 3, &closing)),
     };
+    let path = format!("Ablage {folder:02}/{name} {number:04}.{extension}");
+    Document { path, pages, source: flat_xml(kind, &body), extension, source_extension }
+}
+
+fn flat_xml(kind: &str, body: &str) -> String {
     let namespaces = NAMESPACES.map(|(prefix, name)| {
         format!(r#"xmlns:{prefix}="urn:oasis:names:tc:opendocument:xmlns:{name}:1.0""#)
     });
-    let source = format!(
+    format!(
         r#"<?xml version="1.0" encoding="UTF-8"?>
         <office:document {} office:version="1.3" office:mimetype="application/vnd.oasis.opendocument.{kind}">
         <office:automatic-styles>
@@ -123,9 +139,7 @@ fn describe(number: usize) -> Document {
         </office:automatic-styles>
         <office:body><office:{kind}>{body}</office:{kind}></office:body></office:document>"#,
         namespaces.join(" ")
-    );
-    let path = format!("Ablage {folder:02}/{name} {number:04}.{extension}");
-    Document { path, pages, source, extension, source_extension }
+    )
 }
 
 struct Writer {

@@ -13,6 +13,7 @@ use crate::mcp::Client;
 
 pub const HUBPORT: &str = "Hubport";
 pub const CONNECT: &str = "through connect";
+pub const HTTP: &str = "over HTTP";
 pub const RUST_SERVER: &str = "rust-mcp-filesystem";
 pub const REFERENCE_SERVER: &str = "reference server";
 
@@ -24,7 +25,7 @@ pub struct Programs {
 /// A connector with a home of its own, which is deleted afterwards.
 pub struct Hubport {
     pub client: Client,
-    _engine: Option<Process>,
+    pub engine: Option<Process>,
     pub home: TempDir,
 }
 
@@ -37,7 +38,7 @@ impl Programs {
     pub fn standalone(&self, folder: &Path) -> Result<Hubport> {
         let home = self.scratch()?;
         let client = Client::start(&mut self.standalone_command(home.path(), folder))?;
-        Ok(Hubport { client, _engine: None, home })
+        Ok(Hubport { client, engine: None, home })
     }
 
     pub fn standalone_command(&self, home: &Path, folder: &Path) -> Command {
@@ -47,15 +48,24 @@ impl Programs {
     }
 
     pub fn through_connect(&self, folder: &Path) -> Result<Hubport> {
+        self.share(|add| add_connector(add, folder))
+    }
+
+    /// An engine with one share, whose connector and flags `describe` adds to the command.
+    pub fn share(&self, describe: impl FnOnce(&mut Command) -> &mut Command) -> Result<Hubport> {
         let home = self.scratch()?;
-        let mut add = self.hubport(home.path(), &["share", "add", "bench"]);
-        run(add_connector(&mut add, folder))?;
+        run(describe(&mut self.hubport(home.path(), &["share", "add", "bench"])))?;
+        self.engine_in(home)
+    }
+
+    /// Starts an engine, and connects to its share `bench`.
+    pub fn engine_in(&self, home: TempDir) -> Result<Hubport> {
         let engine = Process::start(self.hubport(home.path(), &["run"]).stdout(Stdio::null()))?;
         let deadline = Instant::now() + Duration::from_secs(30);
         loop {
             sleep(Duration::from_millis(200));
             match Client::start(&mut self.connect_command(home.path())) {
-                Ok(client) => return Ok(Hubport { client, _engine: Some(engine), home }),
+                Ok(client) => return Ok(Hubport { client, engine: Some(engine), home }),
                 Err(error) if Instant::now() > deadline => return Err(error),
                 Err(_) => {}
             }

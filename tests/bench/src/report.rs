@@ -15,12 +15,15 @@ const LEVEL: f64 = 0.9;
 pub enum Target {
     None,
     Level,
+    /// With this peer, though another is faster.
+    LevelWith(&'static str),
     TimesFaster(u32),
 }
 
 #[derive(Default)]
 pub struct Report {
     times: Vec<String>,
+    ways: Vec<String>,
     costs: Vec<String>,
     /// Peers' failures are reported but are not the benchmark's.
     failures: Vec<String>,
@@ -42,10 +45,15 @@ impl Report {
             }
         }
         peers.sort();
-        let ratio = hubport.zip(peers.first()).map(|(own, (peer, _))| peer.div_duration_f64(own));
+        let rival = peers.iter().find(|(_, peer)| match target {
+            Target::LevelWith(rival) => *peer == rival,
+            _ => true,
+        });
+        let ratio = hubport.zip(rival).map(|(own, (peer, _))| peer.div_duration_f64(own));
         let (wanted, least) = match target {
             Target::None => (String::new(), None),
             Target::Level => ("level".to_owned(), Some(LEVEL)),
+            Target::LevelWith(rival) => (format!("level with the {rival}"), Some(LEVEL)),
             Target::TimesFaster(times) => (format!("{times}×"), Some(f64::from(times))),
         };
         let peers: Vec<_> =
@@ -62,6 +70,19 @@ impl Report {
         self.times.push(table_row(row, &cells));
     }
 
+    /// For Hubport alone, through `connect` and over HTTP, in that order.
+    pub fn add_ways(&mut self, row: &str, call: &str, standings: Vec<Standing>) {
+        let mut cells = vec![call.to_owned()];
+        for (name, median) in standings {
+            cells.push(median.map(describe_time).unwrap_or_else(|error| {
+                self.hubport_failed = true;
+                self.failures.push(format!("{row}, {name}: {error:#}"));
+                "failed".to_owned()
+            }));
+        }
+        self.ways.push(table_row(row, &cells));
+    }
+
     /// `limit` is the target in words and whether it holds.
     pub fn add_cost(&mut self, row: &str, what: &str, value: String, limit: Option<(&str, bool)>) {
         let target = limit.map_or("", |(target, _)| target).to_owned();
@@ -70,7 +91,8 @@ impl Report {
     }
 
     pub fn check(&self) -> Result<()> {
-        ensure!(!self.times.is_empty() || !self.costs.is_empty(), "no row has such a name");
+        let rows = self.times.len() + self.ways.len() + self.costs.len();
+        ensure!(rows > 0, "no row has such a name");
         ensure!(!self.hubport_failed, "Hubport gave a wrong answer");
         Ok(())
     }
@@ -83,6 +105,7 @@ impl fmt::Display for Report {
                 "Row | Job | Hubport | Through `connect` | Peers | Ratio | Target | Holds",
                 &self.times,
             ),
+            ("Row | Call | Alone | Through `connect` | Over HTTP", &self.ways),
             ("Row | Cost | Measured | Target | Holds", &self.costs),
         ] {
             if !rows.is_empty() {

@@ -57,7 +57,7 @@ const CALLS: [Call<'_>; 4] = [
     Call {
         row: "files-write",
         job: "Overwrite 4 KB (flushed and undoable only in Hubport)",
-        target: Target::Level,
+        target: Target::LevelWith(REFERENCE_SERVER),
         tools: ("write_file", "write_file"),
         path: "written.txt",
         writes: true,

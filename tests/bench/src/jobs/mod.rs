@@ -4,7 +4,9 @@
 mod documents;
 mod files;
 mod forms;
+mod large;
 mod search;
+mod tools;
 mod tree;
 
 use std::path::Path;
@@ -22,6 +24,8 @@ pub fn run_all(bench: &mut Bench) -> Result<()> {
         ("docs", documents::run),
         ("files", files::run),
         ("forms", forms::run),
+        ("tools", tools::run),
+        ("large", large::run),
     ];
     for (group, run) in groups {
         if bench.wants_any_of(group) {
