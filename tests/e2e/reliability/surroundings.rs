@@ -86,6 +86,20 @@ fn a_folder_that_vanishes_during_changes_is_shown_as_missing_and_comes_back_whol
 }
 
 #[test]
+fn a_folder_that_goes_without_an_event_or_a_call_is_shown_as_missing() {
+    let scratch = Scratch::new();
+    scratch.folder("oben/docs");
+    scratch.run(&["share", "add", "docs", "filesystem", "--path", "oben/docs"]);
+    let _engine = scratch.start_engine();
+    let mut wire = Wire::connect(&scratch, "docs");
+    wait_until("its watch", || {
+        wire.result("search_files", json!({"content": "x"}))["indexed"] == true
+    });
+    fs::rename(scratch.path().join("oben"), scratch.path().join("anders")).unwrap();
+    scratch.wait_for_state("docs", "attention");
+}
+
+#[test]
 fn a_stalled_drive_shows_in_the_status_and_holds_up_neither_a_toggle_nor_the_end() {
     let office = Office::new();
     let (drive, scratch) = (Drive::mount(&office), &office.scratch);

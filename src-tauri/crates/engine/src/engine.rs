@@ -116,6 +116,7 @@ impl Engine {
 
     /// Whoever mends the settings by hand, or changes the policy, asks for the status next.
     pub(crate) async fn catch_up(&self) {
+        self.published.recheck_roots();
         let Snapshot { settings_problem, policy, .. } = self.snapshots().borrow().clone();
         if settings_problem.is_some() || policy.is_outdated().await {
             let _ = self.reload(false).await;

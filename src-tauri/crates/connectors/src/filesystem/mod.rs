@@ -107,6 +107,10 @@ impl Filesystem {
         }
     }
 
+    pub fn recheck_roots(&self) {
+        self.mounts.iter().for_each(|mount| mount.recheck(&tokio::runtime::Handle::current()));
+    }
+
     async fn settle(self: Arc<Self>) {
         let share = self.share.clone();
         let private = tokio::task::spawn_blocking(move || {

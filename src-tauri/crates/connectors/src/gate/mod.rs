@@ -121,6 +121,11 @@ impl Gate {
         self.state().connector::<Filesystem>().inspect(|connector| connector.start_indexing());
     }
 
+    /// Looks in the background whether the shared folders are still there.
+    pub fn recheck_roots(&self) {
+        self.state().connector::<Filesystem>().inspect(|connector| connector.recheck_roots());
+    }
+
     /// Closes for good, and deletes the share's index, events and chunks.
     pub fn forget(&self) {
         self.close(Closed::Off);

@@ -6,6 +6,7 @@ mod share;
 use std::collections::HashMap;
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use clock::Clock;
 use hubport_connectors::Host;
@@ -22,6 +23,9 @@ use crate::settings::Settings;
 use crate::wrapper::{self, Found, Registration, Search};
 use crate::{Cause, Home, Policy, ShareState, SignIn, Snapshot, Wrapper, http, process};
 
+/// Only when the supervisor is awake anyway, as it is every few seconds while there are links.
+const RECHECK_ROOTS: Duration = Duration::from_secs(60);
+
 /// Asks the supervisor to read the settings again and to apply them.
 pub(crate) struct Reload {
     /// Also try again whatever has failed.
@@ -36,6 +40,13 @@ pub(crate) struct Published {
     /// The keyring has answered and the search for the wrapper is over.
     pub settled: watch::Sender<bool>,
     pub served: Mutex<Vec<Served>>,
+}
+
+impl Published {
+    /// No change event tells of a network drive that has gone, or of a renamed parent folder.
+    pub fn recheck_roots(&self) {
+        self.served.lock().iter().for_each(|share| share.gate.recheck_roots());
+    }
 }
 
 pub(crate) struct Supervisor {
@@ -77,6 +88,7 @@ impl Supervisor {
     }
 
     pub async fn run(mut self, mut reloads: mpsc::Receiver<Reload>, stop: CancellationToken) {
+        let mut rechecked = Instant::now();
         loop {
             let pause = self.published.snapshot.borrow().pause;
             let clock = Clock::start(self.has_links(), pause);
@@ -93,6 +105,10 @@ impl Supervisor {
             if clock.has_jumped() {
                 tracing::info!("woke from sleep, or the clock was set: restarting the links");
                 self.shares.values_mut().for_each(RunningShare::end_link);
+            }
+            if clock.has_jumped() || rechecked.elapsed() > RECHECK_ROOTS {
+                self.published.recheck_roots();
+                rechecked = Instant::now();
             }
             self.reconcile();
             if let Some(applied) = applied {
