@@ -83,6 +83,7 @@ impl Rig {
         scratch.write_program("bin/ai-hub-cli", WRAPPER);
         scratch.set("AI_HUB_URL", format!("http://{}", hub.local_addr().unwrap()));
         scratch.set("AI_HUB_API_KEY", "key-of-the-test");
+        scratch.run(&["share", "add", "befehle", "terminal-executor", "--approve", "never"]);
         let engine = spawn_engine(&scratch);
         Self { engine, hub, link: None, random: seeded(), kills: BTreeMap::new(), scratch }
     }
@@ -112,6 +113,7 @@ impl Rig {
                 });
             }
             scope.spawn(move || read_documents(scratch, over));
+            scope.spawn(move || run_commands(scratch, over));
             thread::sleep(Duration::from_micros(self.random.u64(20_000..300_000)));
             match victim {
                 Victim::Client => client.kill(),
@@ -203,6 +205,25 @@ fn read_documents(scratch: &Scratch, over: &AtomicBool) {
         match wire.call("read_file", json!({"path": "vertrag.odt"})) {
             Answer::Lost => return,
             answer => assert!(answer.done().to_string().contains("Rahmenvertrag")),
+        }
+    }
+}
+
+/// Leaves a command and its orphan running, which must end with the engine.
+fn run_commands(scratch: &Scratch, over: &AtomicBool) {
+    let mut wire = Wire::connect(scratch, "befehle");
+    let lasting = json!({"command": "(sleep 600 &); sleep 600", "is_background": true});
+    if let Answer::Refused(why) = wire.call("execute_terminal", lasting) {
+        assert!(!why.contains("argument"), "{why}");
+    }
+    while !over.load(Relaxed) {
+        match wire.call("execute_terminal", json!({"command": "sleep 0.05 && echo fertig"})) {
+            Answer::Lost => return,
+            Answer::Refused(_) => {}
+            Answer::Done(result) => {
+                let ran = &result["structuredContent"];
+                assert!(ran["exit_code"] != 0 || ran["stdout"] == "fertig\n", "{ran}");
+            }
         }
     }
 }

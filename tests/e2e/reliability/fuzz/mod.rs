@@ -4,6 +4,7 @@
 mod cursors;
 mod globs;
 mod paths;
+mod placeholders;
 mod rtf;
 
 use fastrand::Rng;
