@@ -15,6 +15,5 @@ export default defineConfig(
     files: ["**/*.svelte", "**/*.svelte.ts"],
     languageOptions: { parserOptions: { parser: typescript.parser } },
   },
-  { files: ["src-tauri/crates/forms/src/helpers.js"], languageOptions: { sourceType: "script" } },
   { rules: { eqeqeq: "error" } },
 );

@@ -1,4 +1,4 @@
-/* exported fnArray, fnGetNumberedName, fnToTable */
+/* eslint-disable @typescript-eslint/no-unused-vars -- the expressions of forms use these */
 
 class fnArray extends Array {
   filterBy(patterns) {
@@ -6,7 +6,7 @@ class fnArray extends Array {
     const tests = Object.entries(patterns).map(([key, pattern]) => {
       return [key, new RegExp(`^${pattern.split("*").map(escape).join("[^]*")}$`)];
     });
-    return this.filter((row) => tests.every(([key, test]) => row[key] != null && test.test(row[key])));
+    return this.filter((row) => tests.every(([key, test]) => (row[key] ?? null) !== null && test.test(row[key])));
   }
 
   regexBy(patterns) {
@@ -65,6 +65,6 @@ function fnToTable(rows, { tableClass = "", escapeHtml = true, emptyCell = "", i
   const columns = [...new Set(rows.flatMap((row) => Object.keys(row ?? {})))];
   const line = (tag, cellOf) => `<tr>${columns.map((key) => `<${tag}>${cellOf(key)}</${tag}>`).join("")}</tr>`;
   const head = includeHeader ? `<thead>${line("th", show)}</thead>` : "";
-  const body = rows.map((row) => line("td", (key) => (row?.[key] == null ? emptyCell : show(row[key]))));
+  const body = rows.map((row) => line("td", (key) => ((row?.[key] ?? null) === null ? emptyCell : show(row[key]))));
   return `${opening}${head}<tbody>${body.join("")}</tbody></table>`;
 }
