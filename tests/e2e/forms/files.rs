@@ -25,12 +25,22 @@ fn a_file_gives_the_same_form_however_it_was_saved() {
         ("le.yaml", wide(u16::to_le_bytes)),
         ("be.Yaml", wide(u16::to_be_bytes)),
         ("ansi.yml", legacy),
+        ("nfd.yml", text.replace('ö', "o\u{308}").into_bytes()),
         ("mac.yml", text.replace('\n', "\r").into_bytes()),
     ] {
         let file = desk.scratch.write(&format!("forms/{name}"), bytes);
         assert_eq!(desk.resolve(json!({})), clean, "{name}");
         fs::remove_file(file).unwrap();
     }
+}
+
+#[test]
+fn a_no_break_space_in_a_name_need_not_be_typed() {
+    let text = form_text("- { name: room, type: enum, values: [Raum\u{a0}1] }");
+    let mut desk = Desk::with_file(&text.replace("name: f", "name: Raum\u{a0}buchen"));
+    let request = json!({"form": "Raum buchen", "values": {"room": "Raum 1"}});
+    let resolved = desk.client.call("resolve_field", request);
+    assert_eq!(resolved["modeledExtravars"]["room"], "Raum\u{a0}1");
 }
 
 #[test]

@@ -83,7 +83,7 @@ fn faults_come_back_in_row_errors_and_read_like_paths() {
 #[test]
 fn a_deleted_row_is_not_resolved_but_what_it_carries_is_checked() {
     let mut desk = Desk::with_fields(MACHINES);
-    let rows = json!([{"gone": true}, {"gone": "yes", "host": "old", "extra": 1}, {"gone": true, "host": "a", "fqdn": "forged"}]);
+    let rows = json!([{"gone": true, "fqdn": "forged"}, {"gone": "yes", "host": "old", "extra": 1}, {"gone": true, "host": "a", "fqdn": "forged"}]);
     let expected = json!([{"gone": true}, {"gone": true, "host": "old"}, {"gone": true, "host": "a", "fqdn": "a.ulm"}]);
     assert_eq!(desk.output(json!({"vms": rows}))["vms"], expected);
     let refusal =

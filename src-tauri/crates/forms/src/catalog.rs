@@ -6,7 +6,7 @@ use crate::code::Evaluator;
 use crate::form::{Form, Kind, Purpose, Rows, Subform};
 use crate::load::{Keys, Loader, VALUES_FILE};
 use crate::resolve::{RequestError, USER};
-use crate::value::{Record, Value};
+use crate::value::{Record, Value, as_typed};
 use crate::yaml::{self, Mistake, Node};
 
 const MAX_FORMS: usize = 2000;
@@ -82,7 +82,8 @@ impl Catalog {
     }
 
     pub fn form(&self, name: &str) -> Result<&Form, RequestError> {
-        let Some(form) = self.forms.get(name) else {
+        let typed = || self.forms.values().find(|form| as_typed(&form.name) == name);
+        let Some(form) = self.forms.get(name).or_else(typed) else {
             let broken = self.broken.contains_key(name);
             let name = name[..name.floor_char_boundary(200)].to_owned();
             return Err(if broken {

@@ -3,8 +3,6 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use serde_json::json;
-
 use crate::digest::digest;
 use crate::form::Action;
 use crate::load::{VALUES_FILE, is_ansible_setting};
@@ -237,5 +235,6 @@ fn quoted(word: &str) -> String {
     if !word.is_empty() && word.chars().all(is_plain) {
         return word.to_owned();
     }
-    json!(word).to_string()
+    // A backslash stays single, or Windows paths would look wrong.
+    format!("\"{}\"", word.replace('"', "\"\""))
 }

@@ -7,6 +7,7 @@ use aho_corasick::{AhoCorasick, AhoCorasickKind};
 
 use crate::value::MASK;
 
+const MAX_SPELLED_BYTES: usize = 1 << 20;
 const LINE_ENDS: [char; 2] = ['\r', '\n'];
 
 #[derive(Clone)]
@@ -30,6 +31,9 @@ impl Mask {
         }
         if spellings.is_empty() {
             return Mask(Secrets::None);
+        }
+        if spellings.iter().map(String::len).sum::<usize>() > MAX_SPELLED_BYTES {
+            return Mask(Secrets::TooMany);
         }
         let built =
             AhoCorasick::builder().kind(Some(AhoCorasickKind::ContiguousNFA)).build(spellings);

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use crate::value::{Record, Value};
+use crate::value::{Record, Value, as_typed};
 
 pub const AUTO: &str = "__auto__";
 pub const NONE: &str = "__none__";
@@ -34,7 +34,7 @@ impl Options {
         let mut positions = HashMap::new();
         let mut offer = |cell: Option<&Value>, position| {
             if let Some(cell) = cell.filter(|cell| cell.is_scalar()) {
-                positions.entry(cell.text().into_owned()).or_insert(position);
+                positions.entry(as_typed(&cell.text())).or_insert(position);
             }
         };
         for (position, option) in list.iter().enumerate() {
@@ -67,7 +67,7 @@ impl Options {
             Value::Record(wanted) => self.list.iter().position(|option| {
                 wanted.iter().all(|(key, value)| option.get(key).is_some_and(|it| it.is(value)))
             }),
-            scalar => self.positions.get(&*scalar.text()).copied(),
+            scalar => self.positions.get(&as_typed(&scalar.text())).copied(),
         }
     }
 }

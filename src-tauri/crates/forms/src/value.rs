@@ -193,6 +193,11 @@ impl Value {
     }
 }
 
+/// A name as someone who reads it would type it.
+pub fn as_typed(name: &str) -> String {
+    name.replace(['\u{a0}', '\u{202f}'], " ")
+}
+
 impl From<&str> for Value {
     fn from(text: &str) -> Value {
         Value::Text(text.into())

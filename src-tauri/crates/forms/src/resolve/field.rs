@@ -44,6 +44,10 @@ impl Resolver<'_> {
             (state.status, state.error) = (Status::Error, Some(cause));
             Read::default()
         });
+        // A deleted row may lack what its computed fields read. They then drop out.
+        if scope.deleted && !field.editable && state.error.is_some() {
+            return State { status: Status::Resolved, ..State::default() };
+        }
         if let Kind::Choice(choice) = &field.kind {
             state.is_free = computed.is_free;
             state.options = Some(match field.formula {
@@ -139,6 +143,8 @@ impl Resolver<'_> {
             Formula::Unsupported(cause) => return Err(cause.clone()),
             Formula::Text(template) | Formula::Code(template) => template,
         };
+        // Once the limit is passed, nothing more is copied.
+        self.spend(0)?;
         let (mut inputs, mut is_free) = (Vec::new(), false);
         for reference in &template.references {
             let read = scope.read(reference, Column::Placeholder);
@@ -161,7 +167,6 @@ impl Resolver<'_> {
     }
 
     fn paste(&mut self, template: &Template, inputs: &[Value]) -> Result<Value, String> {
-        self.spend(0)?;
         let text = template.fill(inputs.iter().map(Value::text));
         self.spend(text.len())?;
         let is_secret = inputs.iter().any(|input| !input.secrets().is_empty());
@@ -169,7 +174,6 @@ impl Resolver<'_> {
     }
 
     fn evaluate(&mut self, code: &Template, inputs: &[Value]) -> Result<Value, String> {
-        self.spend(0)?;
         let json: Vec<_> = inputs.iter().map(|it| (!it.is_null()).then(|| it.json())).collect();
         self.spend(json.iter().flatten().map(String::len).sum())?;
         let secrets: Vec<_> = inputs.iter().flat_map(Value::secrets).collect();

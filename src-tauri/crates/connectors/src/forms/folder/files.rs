@@ -6,6 +6,8 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
+use unicode_normalization::UnicodeNormalization;
+
 use crate::error::describe;
 use crate::text::Layout;
 
@@ -110,5 +112,6 @@ fn read_text(path: &Path) -> io::Result<String> {
     }
     let layout =
         Layout::of(&bytes).ok_or_else(|| io::Error::other("it is not text; save it as UTF-8"))?;
-    Ok(layout.decode(&bytes[layout.start..]).into_owned())
+    // Text copied from a file name on macOS has its umlauts in two parts.
+    Ok(layout.decode(&bytes[layout.start..]).nfc().collect())
 }
