@@ -4,6 +4,7 @@
 mod documents;
 mod files;
 mod forms;
+mod js;
 mod large;
 mod search;
 mod tools;
@@ -26,6 +27,7 @@ pub fn run_all(bench: &mut Bench) -> Result<()> {
         ("forms", forms::run),
         ("tools", tools::run),
         ("large", large::run),
+        ("js", js::run),
     ];
     for (group, run) in groups {
         if bench.wants_any_of(group) {

@@ -11,7 +11,8 @@ mod script;
 #[cfg(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64")))]
 mod seccomp;
 
-use std::io::{self, Write};
+use std::cell::RefCell;
+use std::io::{self, BufReader, StdinLock, Write};
 use std::process::{self, ExitCode};
 use std::thread;
 
@@ -29,6 +30,12 @@ const SCRIPT_STACK_BYTES: usize = 8 << 20;
 // A worker's last words on stderr, as Rust's runtime prints them.
 const OUT_OF_MEMORY: &str = "memory allocation of";
 const OUT_OF_STACK: &str = "overflowed its stack";
+
+thread_local! {
+    static INPUT: RefCell<BufReader<StdinLock<'static>>> =
+        RefCell::new(BufReader::with_capacity(64 << 10, io::stdin().lock()));
+    static UNSENT: RefCell<Vec<u8>> = RefCell::default();
+}
 
 /// A result's JSON, or `None` for `undefined`.
 type Outcome = Result<Option<String>, Failure>;
@@ -97,16 +104,29 @@ fn finish(outcome: Outcome) {
     send(&FromWorker::Done { failure, is_bloated: memory::is_bloated() }, &json);
 }
 
-/// Ends the process once the pool has gone, as does `send`.
+/// Ends the process once the pool has gone, as does `flush`.
 fn receive() -> (ToWorker<'static>, String) {
-    wire::read(&mut io::stdin().lock()).unwrap_or_else(|_| process::exit(0))
+    INPUT.with_borrow_mut(|input| {
+        if input.buffer().is_empty() {
+            flush();
+        }
+        wire::read(input).unwrap_or_else(|_| process::exit(0))
+    })
+}
+
+/// Calls go out together, before the next wait.
+fn send_soon(header: &FromWorker, body: &str) {
+    UNSENT.with_borrow_mut(|unsent| wire::encode(unsent, header, body));
 }
 
 fn send(header: &FromWorker, body: &str) {
-    let mut frame = Vec::new();
-    wire::encode(&mut frame, header, body);
+    send_soon(header, body);
+    flush();
+}
+
+fn flush() {
     let mut output = io::stdout().lock();
-    if output.write_all(&frame).and_then(|()| output.flush()).is_err() {
+    if output.write_all(&UNSENT.take()).and_then(|()| output.flush()).is_err() {
         process::exit(0);
     }
 }

@@ -10,7 +10,7 @@ use rquickjs::{Ctx, Exception, Function, Object, Result, TypedArray, Value};
 use url::{Url, quirks};
 
 use super::bytecode::Bytecode;
-use super::send;
+use super::{send, send_soon};
 use crate::source::{Kind, compile};
 use crate::wire::FromWorker;
 use crate::{MAX_CALL_BYTES, MAX_OPEN_CALLS, MAX_OUTPUT_BYTES};
@@ -64,7 +64,7 @@ fn call(ctx: Ctx, call: u32, json: String) -> Result<()> {
         let cause = format!("A call's arguments are limited to {} MiB.", MAX_CALL_BYTES >> 20);
         return Err(Exception::throw_range(&ctx, &cause));
     }
-    send(&FromWorker::Call { call }, &json);
+    send_soon(&FromWorker::Call { call }, &json);
     Ok(())
 }
 
