@@ -1,15 +1,18 @@
 //! Clients that send garbage, stop reading, or vanish.
 
+use std::fs;
 use std::io::Write;
 use std::net::TcpStream;
+use std::os::fd::OwnedFd;
 use std::os::unix::net::UnixStream;
+use std::time::Duration;
 
 use serde_json::{Value, json};
 
-use super::processes::usage;
+use super::processes::{Process, usage};
 use super::wire::Wire;
 use super::{Served, amount, assert_serves, greeting, mutate, seeded, with_share};
-use crate::support::wait_until;
+use crate::support::{Running, wait_for, wait_until};
 
 fn messages() -> Vec<String> {
     let client = json!({"name": "t", "version": "1"});
@@ -114,4 +117,44 @@ fn abandoned_http_sessions_lock_nobody_out() {
     assert_serves(&mut busy);
     assert_serves(&mut Wire::http_stateless(&served.access));
     oldest.call("read_file", greeting()).assert_refused("404");
+}
+
+#[test]
+fn a_client_that_reads_no_answers_is_not_listened_to_for_ever() {
+    let scratch = with_share();
+    let _engine = scratch.start_engine();
+    let (mut deaf, theirs) = UnixStream::pair().unwrap();
+    let mut connect = scratch.hubport(&["connect", "docs"]);
+    let theirs = OwnedFd::from(theirs);
+    let _client =
+        Running(connect.stdin(theirs.try_clone().unwrap()).stdout(theirs).spawn().unwrap());
+    deaf.set_write_timeout(Some(Duration::from_secs(1))).unwrap();
+
+    let (padding, params) =
+        (" ".repeat(1000), json!({"name": "read_file", "arguments": greeting()}));
+    let is_stopped = (0..30_000).any(|id| {
+        let request = json!({"jsonrpc": "2.0", "id": id, "method": "tools/call", "params": params});
+        deaf.write_all(format!("{request}{padding}\n").as_bytes()).is_err()
+    });
+    assert!(is_stopped);
+    assert_serves(&mut Wire::connect(&scratch, "docs"));
+}
+
+#[test]
+fn a_command_ends_when_its_client_vanishes() {
+    let scratch = with_share();
+    scratch.run(&["share", "add", "befehle", "terminal-executor", "--approve", "never"]);
+    let _engine = scratch.start_engine();
+    let mut client = scratch.client(&["connect", "befehle"]);
+    let file = scratch.path().join("pid");
+    let command = format!("echo $$ >{file:?}; sleep 600");
+    client.send_request(
+        "tools/call",
+        json!({"name": "execute_terminal", "arguments": {"command": command}}),
+    );
+    let shell = wait_for("the command", || {
+        Process::find(fs::read_to_string(&file).ok()?.trim().parse().ok()?)
+    });
+    drop(client);
+    wait_until("the command to end", || !shell.lives());
 }

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 use std::net::TcpListener;
 use std::process::Stdio;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::thread;
 use std::time::Duration;
-use std::{fs, thread};
 
 use fastrand::Rng;
 use serde_json::json;
@@ -13,8 +13,8 @@ use serde_json::json;
 use super::processes::{Process, started_by};
 use super::wire::{Answer, Wire};
 use super::writer::{Writer, undo_all};
-use super::{SetOnDrop, amount, seeded, with_share};
-use crate::support::{Running, Scratch, program, repository, wait_for, wait_until};
+use super::{SetOnDrop, amount, bystanders, seeded, with_share};
+use crate::support::{Running, Scratch, program, wait_for, wait_until};
 
 /// Stands in for `ai-hub-cli mcp hubport connect NAME`, and joins `docs` to the test's socket.
 const WRAPPER: &str = r#"#!/bin/bash
@@ -39,6 +39,8 @@ struct Rig {
     link: Option<Wire>,
     random: Rng,
     kills: BTreeMap<Victim, usize>,
+    /// Those that were acknowledged.
+    events: Vec<String>,
     scratch: Scratch,
 }
 
@@ -68,12 +70,14 @@ fn kills_tear_no_file_lose_no_undo_leave_no_process_and_show_in_the_status() {
         acknowledged += undo_all(&rig.scratch, writers);
         rig.scratch.run(&["share", "enable", "docs"]);
     }
+    bystanders::wait_until_events_are_handled(&rig.scratch, &rig.events);
     kill_engine(&mut rig.engine);
     assert!(acknowledged > 0);
+    eprintln!("kills: {:?}", rig.kills);
     eprintln!(
-        "kills: {:?}; {acknowledged} acknowledged changes, all undone; {cut_off} taken back by recovery",
-        rig.kills
+        "kills: {acknowledged} changes acknowledged and undone, {cut_off} cut off and taken back"
     );
+    eprintln!("kills: {} events acknowledged and handled", rig.events.len());
 }
 
 impl Rig {
@@ -83,9 +87,10 @@ impl Rig {
         scratch.write_program("bin/ai-hub-cli", WRAPPER);
         scratch.set("AI_HUB_URL", format!("http://{}", hub.local_addr().unwrap()));
         scratch.set("AI_HUB_API_KEY", "key-of-the-test");
-        scratch.run(&["share", "add", "befehle", "terminal-executor", "--approve", "never"]);
+        bystanders::add_shares(&scratch);
         let engine = spawn_engine(&scratch);
-        Self { engine, hub, link: None, random: seeded(), kills: BTreeMap::new(), scratch }
+        let (kills, events) = Default::default();
+        Self { engine, hub, link: None, random: seeded(), kills, events, scratch }
     }
 
     fn round(&mut self, number: usize, victim: Victim) -> [Writer; 3] {
@@ -112,8 +117,10 @@ impl Rig {
                     }
                 });
             }
-            scope.spawn(move || read_documents(scratch, over));
-            scope.spawn(move || run_commands(scratch, over));
+            scope.spawn(move || bystanders::read_documents(scratch, over));
+            scope.spawn(move || bystanders::run_commands(scratch, over));
+            let events = &mut self.events;
+            scope.spawn(move || events.extend(bystanders::dispatch_events(scratch, number, over)));
             thread::sleep(Duration::from_micros(self.random.u64(20_000..300_000)));
             match victim {
                 Victim::Client => client.kill(),
@@ -194,36 +201,4 @@ fn candidates(engine: &Running, victim: Victim) -> Vec<Process> {
         _ => !is_in_group_of(process, "ai-hub-cli"),
     };
     family.iter().filter(fits).cloned().collect()
-}
-
-/// Each file is new, so that no stored text spares the worker.
-fn read_documents(scratch: &Scratch, over: &AtomicBool) {
-    let bytes = fs::read(repository().join("tests/e2e/documents/fixtures/vertrag.odt")).unwrap();
-    let mut wire = Wire::connect(scratch, "docs");
-    while !over.load(Relaxed) {
-        scratch.write("docs/vertrag.odt", &bytes);
-        match wire.call("read_file", json!({"path": "vertrag.odt"})) {
-            Answer::Lost => return,
-            answer => assert!(answer.done().to_string().contains("Rahmenvertrag")),
-        }
-    }
-}
-
-/// Leaves a command and its orphan running, which must end with the engine.
-fn run_commands(scratch: &Scratch, over: &AtomicBool) {
-    let mut wire = Wire::connect(scratch, "befehle");
-    let lasting = json!({"command": "(sleep 600 &); sleep 600", "is_background": true});
-    if let Answer::Refused(why) = wire.call("execute_terminal", lasting) {
-        assert!(!why.contains("argument"), "{why}");
-    }
-    while !over.load(Relaxed) {
-        match wire.call("execute_terminal", json!({"command": "sleep 0.05 && echo fertig"})) {
-            Answer::Lost => return,
-            Answer::Refused(_) => {}
-            Answer::Done(result) => {
-                let ran = &result["structuredContent"];
-                assert!(ran["exit_code"] != 0 || ran["stdout"] == "fertig\n", "{ran}");
-            }
-        }
-    }
 }

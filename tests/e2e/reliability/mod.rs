@@ -1,6 +1,7 @@
 //! The whole product under load, faults and random input. Each test has a short form and, with
 //! `HUBPORT_LONG=1`, a long one. `HUBPORT_SEED` chooses other random inputs.
 
+mod bystanders;
 mod clients;
 mod damage;
 mod fuzz;

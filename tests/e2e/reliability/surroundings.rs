@@ -70,7 +70,11 @@ fn a_folder_that_vanishes_during_changes_is_shown_as_missing_and_comes_back_whol
         thread::scope(|scope| {
             let _ends_the_client = SetOnDrop(&over);
             scope.spawn(|| {
-                while !over.load(Relaxed) && writer.change(&mut wire).unless_refused().is_some() {}
+                while !over.load(Relaxed) {
+                    if let Answer::Refused(why) = writer.change(&mut wire) {
+                        return assert!(why.contains("offline"), "{why}");
+                    }
+                }
             });
             thread::sleep(Duration::from_micros(random.u64(..50_000)));
             fs::rename(&here, &away).unwrap();

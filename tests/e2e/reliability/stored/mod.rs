@@ -19,6 +19,7 @@ use crate::support::{Scratch, finish, repository};
 const PLACE: &str = "/srv";
 /// What the version that wrote the home showed of it.
 const RECORD: &str = "/srv/record.json";
+const SETTINGS: &str = "/srv/hubport/config/settings.json";
 const SHARED: &str = "/srv/ordner";
 
 #[test]
@@ -90,11 +91,13 @@ fn empty_place() -> Scratch {
     let mut scratch = Scratch::new();
     scratch.set("HUBPORT_HOME", "/srv/hubport");
     scratch.set("HOME", "/srv/benutzer");
+    scratch.set("USER", "erika");
+    scratch.set("PATH", "/usr/bin:/bin");
     scratch
 }
 
 fn settings() -> Value {
-    let file = fs::read("/srv/hubport/config/settings.json").unwrap();
+    let file = fs::read(SETTINGS).unwrap();
     let mut settings: Value = serde_json::from_slice(&file).unwrap();
     settings.as_object_mut().unwrap().remove("version");
     settings
