@@ -10,5 +10,6 @@ mod forms;
 mod js;
 #[cfg(target_os = "linux")]
 mod reliability;
+mod terminal;
 
 pub use hubport_tests as support;
