@@ -28,7 +28,7 @@ Architecture: ${architecture}
 Maintainer: Hubport
 Installed-Size: ${parseInt(output("du", "-sk", root))}
 Depends: ${linkedPackages()}, libayatana-appindicator3-1, ca-certificates
-Recommends: gnome-keyring | kwalletmanager | keepassxc, xdg-utils
+Recommends: bubblewrap, gnome-keyring | kwalletmanager | keepassxc, xdg-utils
 Section: utils
 Priority: optional
 Description: shares folders with an AI assistant

@@ -6,7 +6,7 @@ import { npm, output, run } from "./run.js";
 const BUILD_PACKAGES = ["build-essential", "libayatana-appindicator3-dev", "libdbus-1-dev", "libwebkit2gtk-4.1-dev", "pkg-config"];
 const TEST_PACKAGES = [
   ...["curl", "dbus", "gnome-keyring", "libfaketime", "openssl", "procps", "python3-venv"],
-  ...["acl", "attr", "fuse3", "python3-fusepy", "util-linux"],
+  ...["acl", "attr", "bsdutils", "bubblewrap", "fuse3", "python3-fusepy", "util-linux"],
   ...["fonts-dejavu-core", "libglib2.0-bin", "webkit2gtk-driver", "xclip", "xdotool", "xvfb"],
 ];
 const UI_SOURCES = ["icons", "package-lock.json", "ui/index.html", "ui/src", "ui/svelte.config.js", "ui/vite.config.js"];

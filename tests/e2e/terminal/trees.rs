@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::*;
-use crate::support::{Running, wait_until};
+use crate::support::{Running, finish, program, wait_until};
 
 /// A child that ignores polite signals, one without an environment, and one that has left the
 /// group and its parent. Each holds a lock for as long as it lives.
@@ -119,20 +119,31 @@ fn switching_off_and_pausing_end_a_shares_trees() {
     scratch.run(&["pause"]);
     wait_for_brood(&scratch, false);
     scratch.run(&["resume"]);
-    assert_eq!(printed(&mut client, "echo again"), "again");
+    assert_eq!(printed(&mut client, "sleep 0.6; echo again"), "again");
 }
 
 #[test]
 fn a_running_command_shows_in_the_status_but_not_in_the_support_file() {
     let (scratch, _engine, mut client) = share();
     let id = start(&mut client, "sleep 600 # Kennwort");
-    let running = || scratch.status_of("shell")["activity"]["running"].take();
+    let running = || scratch.status_of("shell")["commands"].take();
     wait_until("the command to be listed", || running()[0]["command"] == "sleep 600 # Kennwort");
-    crate::support::finish(&mut scratch.hubport(&["doctor", "--support-file", "report.json"]), "");
+    finish(&mut scratch.hubport(&["doctor", "--support-file", "report.json"]), "");
     let report = std::fs::read_to_string(scratch.path().join("report.json")).unwrap();
     assert!(report.contains("shell") && !report.contains("Kennwort"));
     client.call("stop_process", json!({"process_id": id}));
     wait_until("the command to be unlisted", || running() == json!([]));
+}
+
+#[test]
+fn a_command_ends_also_in_a_container_where_no_one_reaps_orphans() {
+    let scratch = Scratch::new();
+    let mut contained = scratch.command("bwrap");
+    contained.args(["--dev-bind", "/", "/", "--unshare-pid", "--as-pid-1", "--proc", "/proc"]);
+    let mut client = Client::start(contained.arg(program()).arg("terminal-executor"));
+    let id = start(&mut client, "sleep 0.1 &");
+    wait_for_end(&mut client, &id);
+    client.finish().success();
 }
 
 #[test]
@@ -163,11 +174,8 @@ fn terminal_run_takes_its_tree_along_unless_it_is_in_the_background() {
 #[test]
 fn a_command_cannot_wait_for_a_password_on_hubports_terminal() {
     let scratch = Scratch::new();
-    let line = format!(
-        "'{}' terminal-run 'read word < /dev/tty || echo refused'",
-        crate::support::program().display()
-    );
-    let ran =
-        crate::support::finish(scratch.command("script").args(["-qec", &line, "/dev/null"]), "");
+    let line =
+        format!("'{}' terminal-run 'read word < /dev/tty || echo refused'", program().display());
+    let ran = finish(scratch.command("script").args(["-qec", &line, "/dev/null"]), "");
     assert_has(ran.stdout, "refused");
 }

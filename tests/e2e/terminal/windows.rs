@@ -27,13 +27,12 @@ fn quotes_reach_cmd_as_they_were_written() {
 
 #[test]
 fn output_in_the_consoles_code_page_and_in_utf_8_both_read_well() {
-    let (scratch, mut client) = terminal();
+    let (_scratch, mut client) = terminal();
     assert_eq!(printed(&mut client, "echo Größe"), "Größe");
     let both = format!("echo Größe&& \"{}\" share enable Maß€ 2>&1", program().display());
     let shown = run(&mut client, &both);
     assert_has(&shown["stdout"], "Größe");
     assert_has(&shown["stdout"], "Maß€");
-    drop(scratch);
 }
 
 #[test]

@@ -18,6 +18,7 @@ pub fn show(home: &Home, json: bool) -> anyhow::Result<()> {
             let of_forms = ["forms", "broken_forms"].map(|name| (name, &share["activity"][name]));
             let of_forms = of_forms.into_iter().filter(|_| share["config"]["kind"] == "forms");
             let all = fields.map(|name| (name, &share[name])).into_iter().chain(of_forms);
+            let all = all.chain([("commands", &share["activity"]["running"])]);
             all.map(|(name, value)| (name, value.clone())).collect()
         };
         let shares: Vec<Value> = shares.map(pick).collect();

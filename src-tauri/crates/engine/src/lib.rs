@@ -2,6 +2,8 @@
 
 mod activity;
 mod approval;
+#[cfg(test)]
+mod approval_tests;
 mod automation;
 mod backoff;
 mod clients;

@@ -1,9 +1,10 @@
-use std::fs::File;
+use std::fs::{self, File};
 use std::io;
 use std::os::unix::process::{CommandExt, ExitStatusExt};
+use std::path::{Path, PathBuf};
 use std::process::{ExitStatus, Stdio};
-use std::sync::LazyLock;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
 
 use rustix::process::{Pid, setsid, test_kill_process_group};
 use tokio::process::{Child, Command};
@@ -17,21 +18,13 @@ pub struct Tree {
     group: Option<Pid>,
     /// `None` once there is nothing more to end.
     mark: Option<String>,
+    /// The member of the group that was last seen running.
+    witness: Option<PathBuf>,
 }
 
 /// Trees whose strays can be ended together, even after the trees have been released.
-pub struct Family {
-    mark: String,
-    started: AtomicU64,
-}
-
-impl Default for Family {
-    fn default() -> Self {
-        static FAMILIES: AtomicU64 = AtomicU64::new(0);
-        let mark = format!("{}{}-", *guard::OWN_MARK, FAMILIES.fetch_add(1, Relaxed));
-        Self { mark, started: AtomicU64::new(0) }
-    }
-}
+#[derive(Default)]
+pub struct Family(Mutex<Option<String>>);
 
 impl Family {
     pub fn spawn(&self, command: &mut Command) -> io::Result<Tree> {
@@ -44,18 +37,23 @@ impl Family {
         } else {
             command.process_group(0);
         }
-        let mark = format!("{}{}-", self.mark, self.started.fetch_add(1, Relaxed));
+        let mark = mark_below(self.mark().get_or_insert_with(|| mark_below(&guard::OWN_MARK)));
         let child = command.env(guard::MARK_VARIABLE, &mark).spawn()?;
         let group = child.id().and_then(|id| Pid::from_raw(id.try_into().ok()?));
         group.into_iter().for_each(guard::watch);
-        Ok(Tree { child, group, mark: Some(mark) })
+        Ok(Tree { child, group, mark: Some(mark), witness: None })
     }
 
-    /// Ends the daemons that its trees have left behind.
+    /// Ends the daemons that its trees have left behind. Later trees get another mark, so that
+    /// they are not hit.
     pub fn end_strays(&self) {
-        if self.started.load(Relaxed) > 0 {
-            guard::end(self.mark.clone(), None);
+        if let Some(mark) = self.mark().take() {
+            guard::end(mark, None);
         }
+    }
+
+    fn mark(&self) -> MutexGuard<'_, Option<String>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
@@ -72,7 +70,7 @@ impl Tree {
 
     /// Whether anything of it still runs, daemons aside.
     pub fn is_alive(&mut self) -> bool {
-        let emptied = self.group.take_if(|group| test_kill_process_group(*group).is_err());
+        let emptied = self.group.take_if(|group| !has_members(*group, &mut self.witness));
         emptied.into_iter().for_each(guard::forget);
         self.group.is_some()
     }
@@ -80,7 +78,6 @@ impl Tree {
     /// Returns at once.
     pub fn end(&mut self) {
         if let Some(mark) = self.mark.take() {
-            self.is_alive();
             guard::end(mark, self.group.take());
         }
     }
@@ -103,6 +100,29 @@ impl Drop for Tree {
 pub fn spawn_detached(mut command: Command) -> io::Result<u32> {
     start_session(command.stdout(Stdio::null()).stderr(Stdio::null()));
     command.spawn()?.id().ok_or(io::ErrorKind::NotFound.into())
+}
+
+/// A zombie still counts to the kernel, and in a container without an init it stays for ever.
+fn has_members(group: Pid, witness: &mut Option<PathBuf>) -> bool {
+    if test_kill_process_group(group).is_err() {
+        return false;
+    }
+    let Ok(processes) = fs::read_dir("/proc") else { return true };
+    let group = group.as_raw_pid().to_string();
+    let runs_in_group = |process: &Path| {
+        let stat = fs::read(process.join("stat")).unwrap_or_default();
+        let after_name = stat.rsplit(|&byte| byte == b')').next().unwrap_or_default();
+        let fields: Vec<_> = after_name.trim_ascii().split(|&byte| byte == b' ').take(3).collect();
+        matches!(fields[..], [state, _, its] if state != b"Z" && its == group.as_bytes())
+    };
+    let all = processes.flatten().map(|process| process.path());
+    *witness = witness.take().into_iter().chain(all).find(|process| runs_in_group(process));
+    witness.is_some()
+}
+
+fn mark_below(start: &str) -> String {
+    static MARKS: AtomicU64 = AtomicU64::new(0);
+    format!("{start}{}-", MARKS.fetch_add(1, Relaxed))
 }
 
 fn start_session(command: &mut Command) {

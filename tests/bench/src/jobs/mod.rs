@@ -7,6 +7,7 @@ mod forms;
 mod js;
 mod large;
 mod search;
+mod terminal;
 mod tools;
 mod tree;
 
@@ -28,6 +29,7 @@ pub fn run_all(bench: &mut Bench) -> Result<()> {
         ("tools", tools::run),
         ("large", large::run),
         ("js", js::run),
+        ("terminal", terminal::run),
     ];
     for (group, run) in groups {
         if bench.wants_any_of(group) {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use tokio::process::Command;
 
-use crate::config::{ConfigError, ConnectorConfig, FilesystemConfig};
+use crate::config::{ConfigError, ConnectorConfig};
 use crate::confine::{Intent, Place, Root, Rules, absolute};
 use crate::connector::Context;
 use crate::error::{Context as _, Error};
@@ -116,8 +116,7 @@ fn locate_anywhere(host: &Host, path: &Path, given: &str, intent: Intent) -> Res
     let real = absolute::real(path);
     let top = real.ancestors().skip(1).find(|folder| folder.is_dir());
     let top = top.ok_or_else(|| Error::unsuitable(given, "lies on no drive that is connected"))?;
-    let open = FilesystemConfig { share_secrets: true, allow_autorun: true, ..Default::default() };
-    let mut rules = Rules::new(&open).map_err(|_| Error::Internal)?;
+    let mut rules = Rules::permissive();
     host.private().iter().for_each(|it| rules.keep_private(absolute::key(&absolute::real(it))));
     let root = Root::open(top, |_| Arc::new(rules)).at(given)?;
     let names = absolute::names(&real).split_off(absolute::names(top).len());

@@ -15,7 +15,7 @@ use super::approval::{Allowance, Detail, visible};
 use crate::error::Error;
 use crate::journal::Via;
 
-const ANSWER_WAIT: Duration = Duration::from_secs(120);
+const ANSWER_WAIT: Duration = Duration::from_millis(if cfg!(test) { 50 } else { 120_000 });
 const MAX_WAITING_PER_SHARE: usize = 16;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, TS)]
@@ -140,5 +140,28 @@ impl Questions {
 impl Drop for Asked<'_> {
     fn drop(&mut self) {
         self.0.withdraw(self.1);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use crate::{Approval, Caller, ConnectorConfig, Gate, Host, Places, Via};
+
+    #[tokio::test]
+    async fn no_answer_in_time_means_no() {
+        let folder = tempfile::tempdir().unwrap();
+        let [data, cache, program] = ["data", "cache", "hubport"].map(|it| folder.path().join(it));
+        let host = Host::new(Places { data, cache, private: Vec::new(), program });
+        let (gate, questions) = (Gate::new("share", &host), host.questions().attend());
+        gate.open(&ConnectorConfig::Terminal).unwrap();
+        gate.set_approval(Approval::default_for(&ConnectorConfig::Terminal));
+        let arguments = json!({"command": "echo > ran", "working_directory": folder.path()});
+        let caller = Caller { via: Via::Local, on_request: None };
+        let refusal = gate.call(&caller, "execute_terminal", arguments).await.unwrap_err();
+        assert!(refusal.contains("did not answer"), "{refusal}");
+        assert!(questions.has_changed().unwrap() && questions.borrow().is_empty());
+        assert!(!folder.path().join("ran").exists());
     }
 }

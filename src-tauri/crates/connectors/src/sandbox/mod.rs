@@ -237,7 +237,7 @@ impl Cell {
         let mut tops = inside.iter().zip([&self.workspace, &self.temporary]);
         let found = tops.find_map(|(inside, real)| Some((real, path.strip_prefix(inside).ok()?)));
         let (top, rest) = found.ok_or_else(outside)?;
-        let root = Root::open(top, |_| Arc::default()).at(shown)?;
+        let root = Root::open(top, |_| Arc::new(Rules::permissive())).at(shown)?;
         root.locate(&rest.to_string_lossy(), shown, intent).map_err(|error| match error {
             Error::Outside => outside().into(),
             other => other,

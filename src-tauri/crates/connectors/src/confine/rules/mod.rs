@@ -69,6 +69,11 @@ impl Rules {
         })
     }
 
+    /// For a place where a command can do as it likes anyway.
+    pub fn permissive() -> Rules {
+        Rules { share_secrets: true, allow_autorun: true, ..Rules::default() }
+    }
+
     pub fn root_key(&self, root: usize) -> &str {
         &self.roots[root].key
     }
