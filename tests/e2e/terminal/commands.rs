@@ -23,7 +23,7 @@ fn each_connector_has_its_own_tools_marked_as_what_they_are() {
 fn a_failing_command_is_a_result_and_is_logged() {
     let (scratch, mut client) = terminal();
     let (command, end) = match cfg!(windows) {
-        true => ("echo out&(echo err)1>&2&exit 3", "\r\n"),
+        true => ("echo out&echo err>&2&exit 3", "\r\n"),
         false => ("echo out; echo err >&2; exit 3", "\n"),
     };
     let expected = json!({
