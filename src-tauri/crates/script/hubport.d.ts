@@ -215,7 +215,8 @@ declare function parseJson<T = any>(text: string, fallback?: T): T;
 declare function coalesce<T>(...values: (T | null | undefined)[]): T | undefined;
 
 /** Each call adds a line to `logs`. */
-declare const console: Record<"log" | "info" | "debug" | "warn" | "error" | "dir" | "table" | "trace", (...values: unknown[]) => void> & {
+declare const console: Record<"log" | "info" | "debug" | "warn" | "error" | "dir" | "table" | "trace" | "group", (...values: unknown[]) => void> & {
+  groupEnd(): void;
   assert(condition: unknown, ...values: unknown[]): void;
   time(label?: string): void;
   timeEnd(label?: string): void;

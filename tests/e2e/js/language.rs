@@ -22,6 +22,10 @@ fn the_result_is_the_default_export_a_return_or_the_last_expression() {
             ("if (0) { 'a' } else { 'b' }", json!("b")),
             ("try { null.x } catch { 'caught' } finally { 'not this' }", json!("caught")),
             ("main(); async function main() { return 'awaited' }", json!("awaited")),
+            (
+                "const early = typeof lastEvent2;\nimport { lastEvent as lastEvent2 } from 'clye.ai'; early",
+                json!("function"),
+            ),
             ("sloppy = 1, sloppy + 1", json!(2)),
             ("#!/usr/bin/env node\r\n7", json!(7)),
             ("\u{feff}8", json!(8)),
@@ -74,6 +78,13 @@ fn errors_name_the_line_in_the_callers_source() {
             8,
             "late",
         ),
+        (
+            "class Own extends Error {\n constructor() { super('own') } }\nthrow new Own()",
+            "threw",
+            9,
+            "own",
+        ),
+        ("const sum = 1, count = 2;\n{ sum, count }", "syntax", 8, "For an object"),
         ("const a = 1;\nconst b = (;", "syntax", 8, "SyntaxError"),
         ("let twice;\nlet twice;", "syntax", 8, "SyntaxError"),
     ] {
@@ -83,6 +94,7 @@ fn errors_name_the_line_in_the_callers_source() {
         assert!(told["error"].as_str().unwrap().contains(part), "{told}");
     }
     assert_eq!(fail(&mut client, "const ä: string = 'ö';    nothing")["column"], 27);
+    assert_eq!(fail(&mut client, "// ü\nimport fs from 'node:fs';\nfs")["line"], 2);
     assert_fails(&mut client, "throw { status: 7 }", "Uncaught { status: 7 }");
     assert_fails(&mut client, "await new Promise(() => {})", "nothing can settle");
     assert_fails(&mut client, "({ text: fs.readdir() })", "`await` missing");

@@ -11,6 +11,7 @@ const ABSENT: Record<string, string> = {
   mcp: IN_CHAT,
   help: IN_CHAT,
   require: `${NOT_NODE}; only "clye.ai" can be imported`,
+  module: `${NOT_NODE}; write export default`,
   Buffer: `${NOT_NODE}; use Uint8Array, TextEncoder and btoa`,
   Intl: "Use formatDate or toFixed",
   dispatchEvent: 'Import it from "clye.ai"',
@@ -53,6 +54,14 @@ function format(values: unknown[]): string {
   return values.map((value) => show(value)).join(" ");
 }
 
+/** Without the constructors of the error's own classes, so that it starts where the error was made. */
+function stackOf(error: Error) {
+  const classes = new Set<string>();
+  for (let above = error; (above = Object.getPrototypeOf(above)); ) classes.add(above.constructor?.name);
+  const frames = String(error.stack).split("\n");
+  return frames.filter((frame) => !classes.has(frame.trim().split(" ")[1])).join("\n");
+}
+
 const writer =
   (prefix: string) =>
   (...values: unknown[]) =>
@@ -70,6 +79,8 @@ export default {
     dir: log,
     table: log,
     trace: log,
+    group: (...values) => void (values.length > 0 && log(...values)),
+    groupEnd() {},
     warn,
     error,
     assert: (condition, ...values) => void (condition || error("Assertion failed:", ...values)),
@@ -83,6 +94,6 @@ export default {
     const name = /^(\w+) is not defined$/.exec(thrown.message)?.[1] ?? "";
     const hint = Object.hasOwn(ABSENT, name) ? `. ${ABSENT[name]}.` : "";
     const cause = thrown.cause === undefined ? "" : `; caused by ${show(thrown.cause)}`;
-    return [`${thrown}${hint}${cause}`.toWellFormed(), String(thrown.stack).toWellFormed()];
+    return [`${thrown}${hint}${cause}`.toWellFormed(), stackOf(thrown).toWellFormed()];
   },
 };

@@ -59,6 +59,9 @@ export default {
         typeof tool === "symbol" || tool === "then" || tool === "toJSON"
           ? undefined
           : (input?: object) => core.call("callTool", { tool, input }),
+      ownKeys() {
+        throw new TypeError("`tools` cannot be listed. In the chat profile, use await mcp.tools().");
+      },
     },
   ),
 

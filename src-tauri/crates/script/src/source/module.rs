@@ -2,8 +2,8 @@
 
 use oxc::allocator::Allocator;
 use oxc::ast::ast::{
-    ExportDefaultDeclaration, ExportDefaultDeclarationKind, ImportDeclaration,
-    ImportDeclarationSpecifier, ImportExpression, ModuleDeclaration,
+    ExportDefaultDeclaration, ExportDefaultDeclarationKind, Expression, ImportDeclaration,
+    ImportDeclarationSpecifier, ImportExpression, ModuleDeclaration, Statement,
 };
 use oxc::ast_visit::{Visit, walk};
 use oxc::span::{GetSpan, SourceType, Span};
@@ -35,8 +35,9 @@ pub struct Compiled {
 #[derive(Default)]
 struct Rewriter {
     edits: Edits,
-    /// Bindings that must come before all else.
-    imports: String,
+    is_past_imports: bool,
+    /// The bindings of imports that stand after other statements, which must come before them.
+    hoisted: String,
     /// The name that holds the default export.
     default: Option<String>,
 }
@@ -50,16 +51,24 @@ pub fn compile(source: &str, kind: Kind) -> Result<Compiled, Failure> {
     };
     let program = parse(&allocator, &stripped.code, SourceType::mjs()).map_err(in_source)?;
 
+    if let Some(block) = program.body.last().filter(|last| looks_like_object(last)) {
+        let failure = Failure::syntax("these braces make a block. For an object, write ({ … })");
+        let position = position_of(&stripped.code, block.span().start as usize);
+        return Err(in_source(failure.at(Some(position))));
+    }
+
     let mut rewriter = Rewriter::default();
-    for declaration in program.body.iter().filter_map(|it| it.as_module_declaration()) {
-        rewriter.declaration(declaration);
+    for statement in &program.body {
+        rewriter.is_past_imports |= !matches!(statement, Statement::ImportDeclaration(_));
+        statement.as_module_declaration().inspect(|declaration| rewriter.declaration(declaration));
     }
     if stripped.code.contains("import(") {
         rewriter.visit_program(&program);
     }
-    let Rewriter { mut edits, imports, default } = rewriter;
+    let Rewriter { mut edits, hoisted, default, .. } = rewriter;
     // As in Node.js, only modules are strict of themselves.
-    let is_strict = default.is_some() || !imports.is_empty() || program.has_use_strict_directive();
+    let has_imports = program.body.iter().any(|it| matches!(it, Statement::ImportDeclaration(_)));
+    let is_strict = default.is_some() || has_imports || program.has_use_strict_directive();
     let strict = if is_strict { "\"use strict\";" } else { "" };
     let result = match (default, kind) {
         (Some(name), Kind::Script) => format!("typeof {name} === \"function\" ? {name}() : {name}"),
@@ -73,7 +82,7 @@ pub fn compile(source: &str, kind: Kind) -> Result<Compiled, Failure> {
         Kind::Script => format!("async function ({IMPORT})"),
         Kind::Part => "function (native, core)".into(),
     };
-    edits.prepend(format!("({head} {{ {strict} let {LAST}, {DEFAULT}; {imports}\n"));
+    edits.prepend(format!("({head} {{ {strict} let {LAST}, {DEFAULT}; {hoisted}\n"));
     let function = format!("{}\nreturn {result};\n}})", edits.apply(&stripped.code));
     Ok(Compiled { function, stripped, edits })
 }
@@ -99,7 +108,12 @@ impl Rewriter {
             ModuleDeclaration::ExportDefaultDeclaration(export) => {
                 return self.export_default(export);
             }
-            ModuleDeclaration::ImportDeclaration(import) => self.import(import),
+            ModuleDeclaration::ImportDeclaration(import) if self.is_past_imports => {
+                self.hoisted += &bindings(import)
+            }
+            ModuleDeclaration::ImportDeclaration(import) => {
+                return self.edits.replace(removed, bindings(import));
+            }
             ModuleDeclaration::ExportDeclaration(export) => {
                 removed.end = export.declaration.span().start;
             }
@@ -130,21 +144,35 @@ impl Rewriter {
         }
         self.default = Some(name.map_or(DEFAULT.into(), |id| id.name.to_string()));
     }
+}
 
-    fn import(&mut self, import: &ImportDeclaration) {
-        let module = Value::from(import.source.value.as_str());
-        self.imports += &format!("{IMPORT}({module});");
-        for specifier in import.specifiers.iter().flatten() {
-            let local = specifier.local().name.as_str();
-            self.imports += &match specifier {
-                ImportDeclarationSpecifier::ImportSpecifier(named) => {
-                    let name = Value::from(named.imported.name().as_str());
-                    format!("const {local} = {IMPORT}({module}, {name});")
-                }
-                _ => format!("const {local} = {IMPORT}({module});"),
-            };
+/// As the last statement, `{ sum, count }` would give `count` alone.
+fn looks_like_object(statement: &Statement) -> bool {
+    let Statement::BlockStatement(block) = statement else { return false };
+    match &block.body[..] {
+        [Statement::LabeledStatement(field)] => {
+            matches!(field.body, Statement::ExpressionStatement(_))
         }
+        [Statement::ExpressionStatement(only)] => {
+            matches!(only.expression, Expression::Identifier(_) | Expression::SequenceExpression(_))
+        }
+        _ => false,
     }
+}
+
+fn bindings(import: &ImportDeclaration) -> String {
+    let module = Value::from(import.source.value.as_str());
+    let bindings = import.specifiers.iter().flatten().map(|specifier| {
+        let local = specifier.local().name.as_str();
+        match specifier {
+            ImportDeclarationSpecifier::ImportSpecifier(named) => {
+                let name = Value::from(named.imported.name().as_str());
+                format!("const {local} = {IMPORT}({module}, {name});")
+            }
+            _ => format!("const {local} = {IMPORT}({module});"),
+        }
+    });
+    format!("{IMPORT}({module});{}", bindings.collect::<String>())
 }
 
 impl<'a> Visit<'a> for Rewriter {
