@@ -1,6 +1,7 @@
 //! Tests of the real programs, in one binary so that they are linked once.
 #![allow(clippy::expect_used, clippy::unwrap_used)]
 
+mod automation;
 #[cfg(target_os = "linux")]
 mod desktop;
 mod documents;
