@@ -49,9 +49,9 @@ fn a_file_is_stored_read_for_its_text_and_dropped_with_its_last_chunk() {
     let scratch = Scratch::new();
     let mut client = scratch.client(&["js-executor"]);
     let chunks = json!([
-        {"id": "pdf", "url": data_url("", &build::pdf(&["BT /F1 12 Tf 72 700 Td (Zeppelin) Tj ET"], &[]))},
+        {"id": "pdf", "url": data_url("", &build::pdf(&["BT /F 12 Tf 72 700 Td (Zeppelin) Tj ET"], &[]))},
         {"id": "odt", "metadata": {"filename": "a.odt"},
-            "url": data_url("application/octet-stream", &build::open_document("text", "<office:text><text:p>Kupfer</text:p></office:text>"))},
+            "url": data_url("application/octet-stream", &build::open_document("text", "<text:p>Kupfer</text:p>"))},
         {"id": "legacy", "url": data_url("text/csv", b"Gr\xf6\xdfe;1")},
         {"id": "image", "text": "Foto", "url": "data:image/png;base64,iVBORwA="},
         {"id": "same image", "text": "Bild", "url": {"base64": "iVBORwA="}},

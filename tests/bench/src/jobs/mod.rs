@@ -5,6 +5,7 @@ mod documents;
 mod files;
 mod forms;
 mod js;
+mod knowledge;
 mod large;
 mod search;
 mod terminal;
@@ -30,6 +31,7 @@ pub fn run_all(bench: &mut Bench) -> Result<()> {
         ("large", large::run),
         ("js", js::run),
         ("terminal", terminal::run),
+        ("rag", knowledge::run),
     ];
     for (group, run) in groups {
         if bench.wants_any_of(group) {
