@@ -13,6 +13,9 @@ use hubport_connectors::{
 };
 use jiff::{Span, SpanRelativeTo, Timestamp};
 
+/// No real argument can hold it.
+const NAME_MARK: &str = "\0";
+
 /// Share folders with an AI assistant over MCP
 #[derive(Parser)]
 #[command(name = "hubport", version)]
@@ -203,6 +206,7 @@ pub enum ShareCommand {
     #[command(subcommand_value_name = "CONNECTOR", subcommand_help_heading = "Connectors")]
     #[command(disable_help_subcommand = true)]
     Add {
+        #[arg(value_parser = |name: &str| anyhow::Ok(name.replace(NAME_MARK, "")))]
         name: String,
         #[command(flatten)]
         approval: ApprovalFlags,
@@ -218,7 +222,7 @@ pub enum ShareCommand {
     Enable { name: String },
     /// Switch a share off
     Disable { name: String },
-    /// Forget a share; its files, activity and undo copies stay
+    /// Forget a share; its files, activity and undo copies stay, its events and chunks do not
     Remove { name: String },
     /// Print the configuration for a local MCP client
     ClientConfig { name: String },
@@ -348,6 +352,21 @@ fn one_of<T: Copy + Send + Sync + 'static, const N: usize>(
         let choice = choices.into_iter().find(|(word, _)| *word == given);
         choice.map(|(_, value)| value).ok_or("it is not one of the choices")
     })
+}
+
+/// The program's arguments. In `share add terminal terminal`, clap would take the name for the
+/// connector, so it is marked.
+pub fn given() -> Vec<OsString> {
+    let mut given: Vec<_> = std::env::args_os().collect();
+    if let [_, share, add, name, rest @ ..] = &mut given[..]
+        && (share == "share" && add == "add")
+        && let connectors = Connector::augment_subcommands(clap::Command::new(""))
+        && connectors.find_subcommand(&*name).is_some()
+        && rest.iter().any(|word| connectors.find_subcommand(word).is_some())
+    {
+        name.push(NAME_MARK);
+    }
+    given
 }
 
 pub fn absolute_path() -> impl TypedValueParser<Value = PathBuf> {

@@ -28,7 +28,7 @@ unsafe extern "C" {}
 fn main() -> ExitCode {
     // SAFETY: no other thread runs yet.
     unsafe { hubport_engine::hide_key() };
-    match run(Command::parse()) {
+    match run(Command::parse_from(args::given())) {
         Ok(code) => code,
         // The reader has all it wants, as in `hubport activity | head`.
         Err(error) if error.downcast_ref().is_some_and(is_closed_pipe) => ExitCode::SUCCESS,
