@@ -63,14 +63,17 @@ fn changed_files_are_announced_indexed_and_found_once() {
 fn changes_are_told_once_also_those_of_a_time_without_an_engine() {
     let office = Office::new();
     let docs = office.path().join("docs");
-    ["old.txt", "gone.txt", "sub/moved.txt"].map(|name| office.write(&format!("docs/{name}"), "1"));
+    for name in ["old.txt", "gone.txt", "sub/moved.txt"] {
+        office.write(&format!("docs/{name}"), "1");
+    }
     office.add("first --on-files docs --existing", "1");
     let engine = office.start_engine();
     office.results("first", 1);
     drop(engine);
     office.add("a --on-files docs --pattern *.txt", "automation.changes");
-    ["early.txt", "other.pdf", ".ssh/key.txt"]
-        .map(|name| office.write(&format!("docs/{name}"), "1"));
+    for name in ["early.txt", "other.pdf", ".ssh/key.txt"] {
+        office.write(&format!("docs/{name}"), "1");
+    }
     let engine = office.start_engine();
     wait_until("the first change", || told(&office) == ["created early.txt"]);
     let mut client = office.client(&["connect", "docs"]);
