@@ -114,6 +114,18 @@ fn what_a_share_stored_reaches_only_those_that_may_use_it_and_ends_with_it() {
     let ask = "(await process.env.callMcpTool('js', 'rag_search', {query: 'Gehalt'}, 'js')).chunks.length";
     assert_eq!(script(&mut office.client(&["connect", "granted"]), ask), 1);
 
+    let settings = office.home().join("config/settings.json");
+    let saved = std::fs::read_to_string(&settings).unwrap();
+    for text in [saved.replace(r#""name": "js""#, r#""name": "jz""#), saved] {
+        std::fs::write(&settings, text).unwrap();
+        office.line("resume");
+    }
+    assert_eq!(
+        found(&mut office.js(), "Gehalt"),
+        ["pay"],
+        "a slip in the settings deletes nothing"
+    );
+
     office.line("share remove js");
     office.line("share add js js-executor");
     for arguments in [&["connect", "other"][..], &["js-executor"], &["connect", "js"]] {

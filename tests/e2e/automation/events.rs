@@ -77,6 +77,7 @@ fn a_wrong_event_or_query_is_named() {
         ("dispatchEvent({})", "`event.type` is required"),
         ("dispatchEvent({type: 't', timestamp: 'soon'})", "is not a time"),
         ("dispatchEvent({type: 't', data: 'x'.repeat(1 << 20)})", "1 MiB"),
+        ("dispatchEvent({type: 't', data: JSON.parse('['.repeat(65) + ']'.repeat(65))})", "64"),
         ("lastEvent({typ: 't'})", "`filter.typ` is unknown"),
         ("getEvents({direction: 'up'})", "asc"),
         ("getEvents({cursor: 'x'})", "nextCursor"),

@@ -68,6 +68,7 @@ fn a_loop_of_events_is_stopped_and_named_and_other_events_go_on() {
     let _engine = office.start_engine();
     dispatch(&mut office.js(), "ping", "");
     assert_eq!(office.until_state("Ping", "attention")["cause"]["code"], "loop");
+    assert_has(office.line("status"), "Automation Ping: A loop");
     let runs = office.runs("Ping");
     assert_eq!((runs.len(), &runs[16]["outcome"]), (17, &json!("loop")));
     assert_has(&runs[16]["output"]["error"], "Ping → Pong → Ping");

@@ -71,7 +71,7 @@ fn changes_are_told_once_also_those_of_a_time_without_an_engine() {
     office.results("first", 1);
     drop(engine);
     office.add("a --on-files docs --pattern *.txt", "automation.changes");
-    for name in ["early.txt", "other.pdf", ".ssh/key.txt"] {
+    for name in ["early.txt", "~$early.txt", "other.pdf", ".ssh/key.txt"] {
         office.write(&format!("docs/{name}"), "1");
     }
     let engine = office.start_engine();
@@ -118,11 +118,19 @@ fn a_folder_that_is_away_deletes_nothing_and_many_files_come_in_batches() {
 }
 
 #[test]
-fn a_loop_through_files_is_stopped() {
+fn a_loop_through_files_that_tools_and_commands_write_is_stopped() {
     let office = Office::new();
-    let rename = "const [path] = automation.changes.created;
-        await tools.move_file({ source: path, destination: 'x' + path })";
-    office.add("a --on-files docs", rename);
+    office.line("share add --approve never shell terminal");
+    office.line("share add both js --use docs --use shell");
+    let rename = format!(
+        "const [path] = automation.changes.created;
+         if (path.length % 2 || {}) await tools.move_file({{ source: path, destination: 'x' + path }});
+         else await tools.execute_terminal({{ command: `mv ${{path}} x${{path}}`, working_directory: {} }})",
+        cfg!(windows),
+        json!(office.folder("docs")),
+    );
+    office.write("rename.js", rename);
+    office.line("automation add a --share both --script rename.js --on-files docs");
     let _engine = office.start_engine();
     office.write("docs/a.txt", "");
     assert_eq!(office.until_state("a", "attention")["cause"]["code"], "loop");

@@ -73,6 +73,19 @@ fn events_are_handled_in_order_whoever_dispatched_them_and_whenever() {
 }
 
 #[test]
+fn events_go_on_being_handled_after_their_store_was_deleted() {
+    let office = Office::new();
+    let mut alone = office.client(&["js-executor"]);
+    (0..3).for_each(|_| drop(dispatch(&mut alone, "mail", "old")));
+    alone.finish();
+    office.add("a --on-event mail --from js-executor", OBJECT);
+    fs::remove_dir_all(office.home().join("data/spaces")).unwrap();
+    dispatch(&mut office.client(&["js-executor"]), "mail", "new");
+    let _engine = office.start_engine();
+    assert_eq!(office.results("a", 1), ["new"]);
+}
+
+#[test]
 fn a_run_that_a_pause_or_a_crash_cuts_off_is_done_again() {
     let office = Office::new();
     office.add("a --on-event mail --attempts 1", &format!("{HOLD} {OBJECT}"));

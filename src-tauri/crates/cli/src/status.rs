@@ -39,6 +39,11 @@ pub fn show(home: &Home, json: bool) -> anyhow::Result<()> {
             print(plain(&format!("{}: {form}", text(&share["name"]))))?;
         }
     }
+    let automations = snapshot["automations"].as_array().into_iter().flatten();
+    for ailing in automations.filter(|it| !it["cause"].is_null()) {
+        let [name, detail] = ["name", "detail"].map(|field| text(&ailing[field]));
+        print(plain(&format!("Automation {name}: {detail}")))?;
+    }
     if let Some(pause) = snapshot["pause"].as_object() {
         let until = pause["until"].as_str().and_then(|until| until.parse::<jiff::Timestamp>().ok());
         match until.map(|until| jiff::tz::TimeZone::system().to_datetime(until)) {

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-use hubport_connectors::{Approval, ConfigError, ConnectorConfig, Gate, Host, tools_of};
+use hubport_connectors::{Approval, ConfigError, ConnectorConfig, Gate, Host, Space, tools_of};
 use jiff::Timestamp;
 use serde::Serialize;
 use ts_rs::TS;
@@ -53,6 +53,10 @@ impl Store {
 
     pub(crate) fn home(&self) -> &Home {
         &self.home
+    }
+
+    pub(crate) fn space(&self, share: &str) -> Space {
+        Host::new(self.home.places()).space(share)
     }
 
     /// Has a running engine read what was saved.
@@ -181,6 +185,10 @@ impl Store {
         }
         if share.http_token_hash.is_some() {
             self.discard_token(&share);
+        }
+        // Only here: a share that a policy hides, or that drops out of the file, may come back.
+        if let ConnectorConfig::Js(_) = share.connector {
+            self.space(&share.name).clear().map_err(Error::io)?;
         }
         Ok(())
     }

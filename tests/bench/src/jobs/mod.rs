@@ -1,6 +1,7 @@
 //! The rows of the benchmark, by corpus. One corpus is served at a time, so that no index is
 //! being built while something else is timed.
 
+mod automations;
 mod documents;
 mod files;
 mod forms;
@@ -32,6 +33,7 @@ pub fn run_all(bench: &mut Bench) -> Result<()> {
         ("js", js::run),
         ("terminal", terminal::run),
         ("rag", knowledge::run),
+        ("automation", automations::run),
     ];
     for (group, run) in groups {
         if bench.wants_any_of(group) {

@@ -12,9 +12,11 @@ use tokio::time::{sleep, timeout};
 use super::Filesystem;
 use super::tracking::{History, Tracker};
 use super::watch::{Event, Trust, next_event};
+use crate::confine::name;
 use crate::error::Error;
 use crate::gate::{Chain, Gate};
 use crate::glob::Glob;
+use crate::journal::LITTER;
 
 /// A file that is being saved or copied is left alone until it has rested this long,
 const QUIET: Duration = Duration::from_millis(300);
@@ -61,6 +63,14 @@ pub struct FileBatch {
 
 pub fn check_pattern(pattern: &str) -> Result<(), String> {
     Glob::new(pattern).map(drop).map_err(|cause| cause.to_string())
+}
+
+/// What Office and the file managers leave beside the files that people work on.
+fn is_litter(path: &str) -> bool {
+    let name = name::split(path).1;
+    LITTER.iter().chain(&["desktop.ini"]).any(|litter| name.eq_ignore_ascii_case(litter))
+        || ["~$", ".~lock.", "._"].iter().any(|start| name.starts_with(start))
+        || (name.starts_with('~') && name.ends_with(".tmp"))
 }
 
 impl FileFeed {
@@ -148,6 +158,7 @@ impl Following {
         let mut changed: Vec<_> = (compared.record.files.into_iter())
             .filter(|(_, history)| history.changed > since)
             .filter(|(path, _)| self.glob.as_ref().is_none_or(|glob| glob.matches(path)))
+            .filter(|(path, _)| !is_litter(path))
             // The record may be older than an exclusion.
             .filter(|(path, _)| connector.shows(path))
             .collect();

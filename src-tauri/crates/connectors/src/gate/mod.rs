@@ -126,14 +126,11 @@ impl Gate {
         self.state().connector::<Filesystem>().inspect(|connector| connector.recheck_roots());
     }
 
-    /// Closes for good, and deletes the share's index, events and chunks.
+    /// Closes for good, and deletes the share's index.
     pub fn forget(&self) {
         self.close(Closed::Off);
         filesystem::remove_indexes(&self.0.host, &self.0.share);
         crate::js::remove_own_workspace(&self.0.host, &self.0.share);
-        if let Err(error) = self.0.host.space(&self.0.share).clear() {
-            tracing::warn!(%error, "a removed share's events and chunks remain");
-        }
     }
 
     pub fn activity(&self) -> watch::Receiver<ShareActivity> {

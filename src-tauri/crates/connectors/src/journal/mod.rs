@@ -29,6 +29,7 @@ pub(crate) use activity::Request;
 pub use activity::{ActivityEntry, ActivityQuery, Outcome, Via};
 pub(crate) use backlog::Started;
 pub(crate) use change::{Change, Done};
+pub use tree::LITTER;
 pub use undo::UndoError;
 
 use crate::storage::{StorageError, open_database};

@@ -86,7 +86,7 @@ impl Space {
 
     /// Every later event has a higher number. It blocks.
     pub fn last_sequence(&self) -> Result<i64, SpaceError> {
-        let last = "SELECT coalesce(max(sequence), 0) FROM events";
+        let last = "SELECT coalesce(max(seq), 0) FROM sqlite_sequence WHERE name = 'events'";
         self.database.with(|connection| Ok(connection.query_row(last, [], |row| row.get(0))?))
     }
 }
@@ -110,7 +110,7 @@ fn complete(event: Value) -> Result<Value, Error> {
         ("objectId", fields.name("objectId")?.map(Value::from)),
         ("causedBy", fields.name("causedBy")?.map(Value::from)),
         ("timestamp", Some(format!("{timestamp:.3}").into())),
-        ("data", fields.take("data")),
+        ("data", fields.data("data")?),
         ("metadata", fields.object("metadata")?),
     ];
     Ok(parts.into_iter().filter_map(|(name, value)| Some((name, value?))).collect())

@@ -5,6 +5,8 @@ use serde_json::{Map, Value};
 use crate::error::Error;
 
 const MAX_NAME_BYTES: usize = 8 << 10;
+/// Well below what the JSON parser reads, since what is stored comes back inside other objects.
+const MAX_NESTING: usize = 64;
 
 pub struct Fields {
     /// How messages name the object, such as `chunks[2]`.
@@ -67,11 +69,29 @@ impl Fields {
         taken.map(|flag| flag.ok_or_else(|| self.wrong(name, "must be true or false"))).transpose()
     }
 
-    pub fn object(&mut self, name: &str) -> Result<Option<Value>, Error> {
+    /// Any value that is to be stored.
+    pub fn data(&mut self, name: &str) -> Result<Option<Value>, Error> {
         match self.take(name) {
+            Some(value) if nesting(&value) > MAX_NESTING => {
+                Err(self.wrong(name, format!("is nested more than {MAX_NESTING} levels deep")))
+            }
+            taken => Ok(taken),
+        }
+    }
+
+    pub fn object(&mut self, name: &str) -> Result<Option<Value>, Error> {
+        match self.data(name)? {
             Some(value) if !value.is_object() => Err(self.wrong(name, "must be an object")),
             taken => Ok(taken),
         }
+    }
+}
+
+fn nesting(value: &Value) -> usize {
+    match value {
+        Value::Array(items) => 1 + items.iter().map(nesting).max().unwrap_or(0),
+        Value::Object(fields) => 1 + fields.values().map(nesting).max().unwrap_or(0),
+        _ => 0,
     }
 }
 

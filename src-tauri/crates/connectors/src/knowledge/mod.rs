@@ -48,7 +48,9 @@ struct Database {
 
 #[derive(Debug, thiserror::Error)]
 pub enum SpaceError {
-    #[error("The store of events and chunks cannot be used: {0}.")]
+    #[error(
+        "The store of events and chunks, in the folder `spaces` of Hubport's data, cannot be used: {0}."
+    )]
     Storage(#[from] StorageError),
     #[error(
         "The store of events and chunks has reached its limit of {} GiB, so nothing was added. Delete chunks to make room.",
@@ -81,11 +83,12 @@ impl Spaces {
 }
 
 impl Space {
-    /// Deletes all events and chunks. Sequence numbers go on, as automations count by them.
-    pub(crate) fn clear(&self) -> Result<(), SpaceError> {
+    /// Deletes all events and chunks. It blocks.
+    pub fn clear(&self) -> Result<(), SpaceError> {
         if !self.database.file.exists() {
             return Ok(());
         }
+        // The file stays, so that sequence numbers go on: automations count by them.
         self.database.with(|connection| {
             let transaction = begin_write(connection)?;
             transaction

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use hubport_connectors::{Closed, Errand, FileBatch, Host, Profile, Via};
+use hubport_connectors::{Closed, Errand, FileBatch, Profile, Via};
 use serde_json::json;
 use tokio_util::sync::CancellationToken;
 
@@ -72,7 +72,7 @@ impl Store {
             Trigger::Every { .. } | Trigger::Cron { .. } => bare(Occasion::Manual),
             Trigger::Files { share, .. } => for_files(share, FileBatch::default()),
             Trigger::Event { share, event_type } => {
-                let space = Host::new(self.home().places()).space(share);
+                let space = self.space(share);
                 let last = space.last_event(json!({"type": event_type}));
                 let last = tokio::runtime::Handle::current().block_on(last).map_err(Error::io)?;
                 if last.is_null() { bare(Occasion::Manual) } else { for_event(last, None) }
@@ -133,9 +133,7 @@ impl Store {
             Trigger::Every { .. } | Trigger::Cron { .. } => Ok(now()),
             Trigger::Files { existing: true, .. } => Ok(0),
             Trigger::Files { .. } => Ok(now() * 1_000_000),
-            Trigger::Event { share, .. } => {
-                Host::new(self.home().places()).space(share).last_sequence().map_err(Error::io)
-            }
+            Trigger::Event { share, .. } => self.space(share).last_sequence().map_err(Error::io),
         }
     }
 

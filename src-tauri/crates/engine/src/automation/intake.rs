@@ -14,6 +14,7 @@ use super::runner::Runner;
 use super::schedule::{Schedule, Step, sleep_towards};
 use super::{Occasion, Trigger, now};
 use crate::home::short_hash;
+use crate::job::blocking;
 use crate::{Error, Home};
 
 impl Runner {
@@ -61,7 +62,11 @@ impl Runner {
         mut last: i64,
     ) -> Result<Infallible, Error> {
         let space = self.host.space(share);
-        let mut listener = space.listen().await;
+        let (mut listener, asked) = (space.listen().await, space.clone());
+        // A store that was deleted, or restored from a backup, gives out lower numbers again.
+        if blocking(move || asked.last_sequence().map_err(Error::io)).await? < last {
+            last = self.enqueue(Vec::new(), 0).await?;
+        }
         loop {
             let events = space.events_after(last, kind).await.map_err(Error::io)?;
             self.report(Self::INTAKE, None);
