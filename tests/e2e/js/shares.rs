@@ -124,6 +124,17 @@ fn scripts_cannot_call_each_other_without_end() {
     );
 }
 
+#[test]
+fn a_granted_share_named_js_does_not_take_the_own_tools_place() {
+    let scratch = Scratch::new();
+    scratch.run(&["share", "add", "js", "js"]);
+    let mut client = scratch.client(&["js-executor", "--use", "js"]);
+    let code = "await addChunks([{ id: 'a', text: 'Lager' }]);
+        const found = [await tools.rag_search({ query: 'Lager' }), await mcp.call('js/rag_search', { query: 'Lager' })];
+        [found.map(({ chunks }) => chunks.length), new Set((await mcp.tools()).map(({ server }) => server))]";
+    assert_eq!(run(&mut client, code), json!([[1, 0], ["js", "js-executor"]]));
+}
+
 #[cfg(target_os = "linux")]
 #[test]
 fn the_policy_holds_for_a_granted_share_without_an_engine() {

@@ -21,6 +21,8 @@ use crate::journal::Via;
 
 /// What scripts call their own share, beside its name. AI Hub keeps events in a server of their own.
 const OWN_NAMES: [&str; 2] = ["js", "event"];
+/// Means the own share even where a granted one has taken those names.
+const OWN: &str = "";
 /// Without an engine, nothing tells of a change to the settings.
 const LOOK_AGAIN: Duration = Duration::from_millis(250);
 const MAX_JOINED_BYTES: usize = 32 << 20;
@@ -50,7 +52,8 @@ impl<'a> Grants<'a> {
     /// A share that is off or missing has none.
     pub async fn list_tools(&self) -> Vec<Value> {
         let mut listed = Vec::new();
-        for server in self.js.uses.iter().map(String::as_str).chain([OWN_NAMES[0]]) {
+        let own = [OWN_NAMES[0], &self.js.share].into_iter().find(|it| self.granted(it).is_none());
+        for server in self.js.uses.iter().map(String::as_str).chain(own) {
             for tool in self.tools_of(server).await.unwrap_or_default() {
                 listed.push(json!({
                     "name": format!("{server}/{}", tool.name),
@@ -90,12 +93,13 @@ impl<'a> Grants<'a> {
             let given = if joins { input.clone() } else { std::mem::take(&mut input) };
             let peer = self.peer(server).await?;
             let mut reply = peer.call_tool(self.sender(), tool.clone(), given).await?;
-            if let Some(structured) = reply.structured_content {
-                return json(structured);
-            }
             let Some(ContentBlock::Text(page)) = reply.content.first_mut() else {
                 return json(json!({"content": reply.content}));
             };
+            // The first block is the same JSON, with its keys in their order.
+            if reply.structured_content.is_some() {
+                return Ok(Answer::Json(std::mem::take(&mut page.text)));
+            }
             text = if text.is_empty() { std::mem::take(&mut page.text) } else { text + &page.text };
             let next = reply.meta.and_then(|mut meta| meta.0.remove("next_cursor"));
             let Some(cursor) = next.filter(|_| joins) else { return Ok(Answer::Text(text)) };
@@ -125,7 +129,7 @@ impl<'a> Grants<'a> {
     /// The share that is meant by a tool's name alone.
     async fn route(&self, tool: &str) -> Result<&'a str, Error> {
         match &self.js.uses[..] {
-            _ if Js::TOOLS.iter().any(|own| own.name == tool) => return Ok(OWN_NAMES[0]),
+            _ if Js::TOOLS.iter().any(|own| own.name == tool) => return Ok(OWN),
             [only] => return Ok(only),
             _ => {}
         }
@@ -161,7 +165,7 @@ impl<'a> Grants<'a> {
 
     async fn peer(&self, server: &str) -> Result<Peer, Error> {
         let Some(share) = self.granted(server) else {
-            if !OWN_NAMES.iter().chain([&&*self.js.share]).any(|own| is_same(own, server)) {
+            if !OWN_NAMES.iter().chain(&[OWN, &self.js.share]).any(|own| is_same(own, server)) {
                 return Err(self.not_granted(format!("The share `{server}` is not granted.")));
             }
             return Ok(Peer::Gate(self.call.gate.clone()));
@@ -222,7 +226,7 @@ impl Peer {
     ) -> Result<CallToolResult, Error> {
         to_its_end(async move {
             match self {
-                Peer::Gate(gate) => gate.call_tool(sender, &tool, input).await,
+                Peer::Gate(gate) => gate.call_tool_unparsed(sender, &tool, input).await,
                 Peer::Remote(remote) => remote.call_tool(&sender, &tool, input).await,
             }
         })
