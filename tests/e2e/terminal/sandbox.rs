@@ -47,6 +47,15 @@ fn the_workspace_persists_for_both_tools() {
 }
 
 #[test]
+fn commands_that_have_ended_do_not_count_as_running() {
+    let scratch = Scratch::new();
+    let mut client = scratch.client(&SANDBOX);
+    for _ in 0..70 {
+        printed(&mut client, ":");
+    }
+}
+
+#[test]
 fn the_users_files_variables_and_processes_are_out_of_reach() {
     let mut scratch = Scratch::new();
     scratch.set("DATABASE_PASSWORD", "geheim");

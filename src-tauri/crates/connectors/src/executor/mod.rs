@@ -38,6 +38,9 @@ pub struct Executor {
 
 pub fn start(config: &ConnectorConfig, context: Context) -> Result<Arc<Executor>, ConfigError> {
     let runner = Runner::new(&context);
+    if !matches!(config, ConnectorConfig::Sandbox(_)) {
+        runner.prepare();
+    }
     Ok(Arc::new(Executor {
         config: config.clone(),
         site: Site::new(config, &context, &runner)?,

@@ -56,6 +56,10 @@ pub async fn run_once(host: &Host, kind: Once, text: &str, folder: &str) -> Resu
 async fn run(context: Context<'_>, kind: Once, text: &str, folder: &str) -> Result<i32, Error> {
     let site = Site::new(&ConnectorConfig::Combined, &context, &Runner::new(&context));
     let site = site.map_err(|_| Error::Internal)?;
+    // A profile may take half a second to load.
+    if std::env::var_os("SHLVL").is_some() {
+        site.runner.skip_login_shell().await?;
+    }
     let folder = site.folder(folder);
     if kind == Once::Python {
         let kernel = Kernel::start(&site, &folder).await?;

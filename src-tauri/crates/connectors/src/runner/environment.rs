@@ -18,8 +18,8 @@ pub struct Environment {
 }
 
 impl Environment {
-    pub async fn read(host: &Host) -> Result<Environment, RunError> {
-        let mut path = search_path::merged(&search_path::login_path().await);
+    pub async fn read(host: &Host, login_path: &[PathBuf]) -> Result<Environment, RunError> {
+        let mut path = search_path::merged(login_path);
         let (own_base, own_cache) = (host.data().join("python"), host.cache().join("pip"));
         on_drive(move || {
             let inherited = |name| env::var_os(name).map(PathBuf::from);

@@ -98,6 +98,18 @@ impl Runner {
         }))
     }
 
+    /// Asks the login shell for its `PATH` now, so that the first command need not wait for it.
+    pub fn prepare(&self) {
+        if let Ok(runtime) = tokio::runtime::Handle::try_current() {
+            runtime.spawn(search_path::login_path());
+        }
+    }
+
+    /// For a process that the user's shell has started, and given its `PATH`.
+    pub async fn skip_login_shell(&self) -> Result<(), RunError> {
+        self.0.environment.get_or_try_init(|| Environment::read(&self.0.host, &[])).await.map(drop)
+    }
+
     /// `line` as the system's shell takes it.
     pub async fn shell(&self, line: &str, folder: &Path) -> Result<Command, RunError> {
         check_line(line)?;
@@ -182,7 +194,9 @@ impl Runner {
     }
 
     async fn environment(&self) -> Result<&Environment, RunError> {
-        self.0.environment.get_or_try_init(|| Environment::read(&self.0.host)).await
+        let read =
+            || async { Environment::read(&self.0.host, &search_path::login_path().await).await };
+        self.0.environment.get_or_try_init(read).await
     }
 }
 

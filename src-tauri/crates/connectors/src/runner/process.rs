@@ -8,7 +8,7 @@ use hubport_process::{Tree, exit_code};
 use parking_lot::Mutex;
 use tokio::io::{AsyncRead, AsyncReadExt};
 use tokio::sync::watch;
-use tokio::time::{sleep, timeout};
+use tokio::time::{Instant, sleep, timeout};
 use tokio_util::sync::CancellationToken;
 
 use super::{Capture, READ_BYTES, Slot};
@@ -132,8 +132,10 @@ impl Shared {
             self.state.send_replace(State { end: Some(end), is_gone: false });
             slot.entry.in_background = true;
             let emptied = async {
+                // Often it is only a moment behind, as a sandbox is.
+                let since = Instant::now();
                 while tree.is_alive() || reading.peek().is_none() {
-                    sleep(LOOK_AGAIN).await;
+                    sleep(since.elapsed().min(LOOK_AGAIN)).await;
                 }
             };
             tokio::select! {

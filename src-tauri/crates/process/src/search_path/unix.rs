@@ -15,6 +15,7 @@ use crate::Tree;
 pub const EXTENSIONS: [&str; 1] = [""];
 
 const SHELL_WAIT: Duration = Duration::from_secs(3);
+const EXIT_WAIT: Duration = Duration::from_millis(50);
 const MAX_SHELL_OUTPUT: u64 = 1024 * 1024;
 
 pub fn is_program(path: &Path) -> bool {
@@ -39,6 +40,9 @@ async fn ask_shell() -> Option<Vec<PathBuf>> {
     let mut lines = BufReader::new(shell.child.stdout.take()?.take(MAX_SHELL_OUTPUT)).split(b'\n');
     loop {
         if let Some(path) = lines.next_segment().await.ok()??.strip_prefix(b"PATH=") {
+            // An agent that the profile has started is the user's, and stays.
+            let _ = timeout(EXIT_WAIT, shell.wait()).await;
+            shell.release();
             return Some(env::split_paths(OsStr::from_bytes(path)).collect());
         }
     }
