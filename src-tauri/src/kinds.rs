@@ -15,6 +15,8 @@ pub struct ShareKind {
     config: ConnectorConfig,
     tools: Vec<ToolInfo>,
     forbidden: bool,
+    /// This system can never run it.
+    unavailable: bool,
 }
 
 /// Those that can do the least come first.
@@ -22,6 +24,7 @@ pub fn all(policy: &Policy) -> Vec<ShareKind> {
     let kind = |config| ShareKind {
         tools: tools_of(&config),
         forbidden: policy.check_connector(&config).is_err(),
+        unavailable: cfg!(windows) && matches!(config, ConnectorConfig::Sandbox(_)),
         config,
     };
     [

@@ -3,10 +3,11 @@
 use std::net::SocketAddr;
 use std::path::PathBuf;
 
-use hubport_connectors::{ActivityEntry, ActivityQuery, ConnectorConfig, visible};
+use hubport_connectors::{ActivityEntry, ActivityQuery, ConnectorConfig, Profile, visible};
 use hubport_engine::menu::Language;
 use hubport_engine::{
-    Answer, Check, CsvFormat, Error, HttpAccess, HttpSettings, Preview, TestCall, WRAPPER_DOCS_URL,
+    Answer, Automation, Check, CsvFormat, Error, HttpAccess, HttpSettings, Preview, Run, RunOutput,
+    TestCall, WRAPPER_DOCS_URL,
 };
 use serde::Deserialize;
 use serde_json::Value;
@@ -97,6 +98,18 @@ requests! { |shell, engine, window|
     revoke_allowance(share: String, digest: String) -> () =
         engine.revoke_allowance(&share, digest).await?;
     stop_command(share: String, id: String) -> () = engine.stop_command(&share, &id)?;
+
+    automation(id: u32) -> Automation = engine.automation(id).await?;
+    save_automation(id: Option<u32>, automation: Automation) -> u32 =
+        engine.save_automation(id, automation).await?;
+    remove_automation(id: u32) -> () = engine.remove_automation(id).await?;
+    enable_automation(id: u32, enabled: bool) -> () = engine.enable_automation(id, enabled).await?;
+    run_automation(id: u32) -> () = engine.run_automation(id).await?;
+    retry_automation(id: u32) -> () = engine.retry_automation(id).await?;
+    discard_failed(id: u32) -> () = engine.discard_failed(id).await?;
+    automation_runs(id: u32) -> Vec<Run> = engine.automation_runs(id).await?;
+    try_script(share: String, code: String, profile: Profile) -> RunOutput =
+        engine.try_script(&share, code, profile).await?;
 
     client_config(share: String) -> String = engine.client_config(&share).await?;
     is_socket_address(text: String) -> bool = text.parse::<SocketAddr>().is_ok();

@@ -2,6 +2,11 @@
   import Activity from "./activity/Activity.svelte";
   import { request } from "./api";
   import { app } from "./app.svelte";
+  import Automation from "./automations/Automation.svelte";
+  import Automations from "./automations/Automations.svelte";
+  import EditPage from "./automations/EditPage.svelte";
+  import Playground from "./automations/Playground.svelte";
+  import { findAutomation } from "./automations/status";
   import Feedback from "./components/Feedback.svelte";
   import Check from "./settings/Check.svelte";
   import Settings from "./settings/Settings.svelte";
@@ -17,6 +22,7 @@
   const startedEmpty = !preferences.first_run_done && shares.every((share) => share.managed) && !settings_problem && !policy.problem;
   const isFirstRun = $derived(startedEmpty && !app.snapshot.preferences.first_run_done);
   const share = $derived(app.route.page === "share" ? findShare(app.route.name) : undefined);
+  const automation = $derived(app.route.page === "automation" ? findAutomation(app.route.id) : undefined);
 
   function onkeydown(event: KeyboardEvent) {
     if ((event.ctrlKey || event.metaKey) && event.key === "w") void request("close_window");
@@ -34,6 +40,14 @@
       <main>
         {#if share}
           <Share {share} />
+        {:else if automation}
+          <Automation {automation} />
+        {:else if app.route.page === "automations" || app.route.page === "automation"}
+          <Automations />
+        {:else if app.route.page === "edit-automation"}
+          <EditPage id={app.route.id} />
+        {:else if app.route.page === "playground"}
+          <Playground />
         {:else if app.route.page === "activity"}
           <Activity />
         {:else if app.route.page === "settings"}

@@ -11,10 +11,12 @@
   const pages = [
     ["shares", "folder"],
     ["activity", "clock"],
+    ["automations", "bolt"],
     ["settings", "sliders"],
     ["check", "pulse"],
   ] as const;
-  const current = $derived(app.route.page === "share" ? "shares" : app.route.page);
+  const parents: Record<string, string> = { share: "shares", automation: "automations", "edit-automation": "automations", playground: "automations" };
+  const current = $derived(parents[app.route.page] ?? app.route.page);
   const paused = $derived(app.snapshot.pause !== null);
   let choosing = $state(false);
 

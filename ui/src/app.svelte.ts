@@ -4,8 +4,10 @@ import type { View } from "./bindings";
 import { oneAtATime } from "./pace";
 
 export type Route =
-  | { page: "shares" | "activity" | "settings" | "check" }
-  | { page: "share"; name: string };
+  | { page: "shares" | "activity" | "automations" | "playground" | "settings" | "check" }
+  | { page: "share"; name: string }
+  | { page: "automation"; id: number }
+  | { page: "edit-automation"; id: number | null };
 
 let view = $state.raw<View>();
 let route = $state.raw<Route>({ page: "shares" });

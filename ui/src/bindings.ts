@@ -56,6 +56,42 @@ export type Asking = { question: Question,
  */
 others: number, };
 
+export type Automation = { name: string, enabled: boolean, trigger: Trigger, action: AutomationAction,
+/**
+ * How often a run is tried before it is given up.
+ */
+attempts: number, };
+
+export type AutomationAction = { "kind": "script", share: string, code: string, timeout_seconds: number | null, } | { "kind": "tool", share: string, tool: string, arguments: Record<string, unknown>, };
+
+export type AutomationCause = { "code": "share-missing", share: string, } | { "code": "share-closed", share: string, } | { "code": "trigger", message: string, } | { "code": "forbidden" } | { "code": "loop" } | { "code": "failed" };
+
+export type AutomationError = { "code": "bad-name" } | { "code": "exists", name: string, } | { "code": "not-found" } | { "code": "too-many", limit: number, } | { "code": "bad-interval" } | { "code": "bad-cron", message: string, } | { "code": "bad-event-type" } | { "code": "bad-pattern", message: string, } | { "code": "not-a-script-share", share: string, } | { "code": "not-a-folder-share", share: string, } | { "code": "unknown-tool", tool: string, share: string, } | { "code": "bad-arguments", message: string, } | { "code": "no-code" } | { "code": "too-large", limit: number, } | { "code": "bad-attempts", limit: number, } | { "code": "bad-timeout", limit: number, } | { "code": "paused" } | { "code": "share-closed", share: string, } | { "code": "storage", message: string, };
+
+export type AutomationState = "off" | "paused" | "blocked" | "idle" | "running" | "retrying" | "attention";
+
+export type AutomationStatus = { id: number, name: string, enabled: boolean, trigger: Trigger,
+/**
+ * Where its action runs.
+ */
+share: string,
+/**
+ * `None` for a script.
+ */
+tool: string | null, state: AutomationState, cause: AutomationCause | null,
+/**
+ * State and cause as an English sentence.
+ */
+detail: string, next_run: string | null, last_run: RunSummary | null,
+/**
+ * Runs that are queued, or under way.
+ */
+waiting: number,
+/**
+ * Events and changes that were given up, and are kept to be retried or discarded.
+ */
+failed: number, };
+
 export type BrokenForm = {
 /**
  * Relative to the forms folder.
@@ -104,7 +140,7 @@ name: string,
  */
 text: string, omitted_bytes: number, };
 
-export type Error = { "code": "bad-address" } | { "code": "insecure-address" } | { "code": "bad-key" } | { "code": "bad-proxy" } | { "code": "proxy-password" } | { "code": "bad-share-name", name: string, } | { "code": "share-exists", name: string, } | { "code": "no-such-share", name: string, } | { "code": "too-many-shares", limit: number, } | { "code": "config", error: ConfigError, } | { "code": "undo", error: UndoError, } | { "code": "not-a-program", path: string, } | { "code": "tls-required" } | { "code": "tls", message: string, } | { "code": "keyring", message: string, } | { "code": "settings-unreadable", message: string, } | { "code": "policy-unreadable", message: string, } | { "code": "hub-managed", url: string, } | { "code": "proxy-managed" } | { "code": "share-managed", name: string, } | { "code": "folder-forbidden", path: string, allowed: Array<string>, } | { "code": "connector-forbidden", kind: ConnectorKind, } | { "code": "http-forbidden" } | { "code": "io", message: string, } | { "code": "call", message: string, } | { "code": "question-gone" } | { "code": "stopped" };
+export type Error = { "code": "bad-address" } | { "code": "insecure-address" } | { "code": "bad-key" } | { "code": "bad-proxy" } | { "code": "proxy-password" } | { "code": "bad-share-name", name: string, } | { "code": "share-exists", name: string, } | { "code": "no-such-share", name: string, } | { "code": "too-many-shares", limit: number, } | { "code": "config", error: ConfigError, } | { "code": "undo", error: UndoError, } | { "code": "automation", error: AutomationError, } | { "code": "not-a-program", path: string, } | { "code": "tls-required" } | { "code": "tls", message: string, } | { "code": "keyring", message: string, } | { "code": "settings-unreadable", message: string, } | { "code": "policy-unreadable", message: string, } | { "code": "hub-managed", url: string, } | { "code": "proxy-managed" } | { "code": "share-managed", name: string, } | { "code": "folder-forbidden", path: string, allowed: Array<string>, } | { "code": "connector-forbidden", kind: ConnectorKind, } | { "code": "http-forbidden" } | { "code": "io", message: string, } | { "code": "call", message: string, } | { "code": "question-gone" } | { "code": "stopped" };
 
 export type FilesystemConfig = {
 /**
@@ -160,6 +196,8 @@ fetch_hosts: Array<string>, };
 
 export type Language = "de" | "en";
 
+export type Occasion = "schedule" | "event" | "files" | "manual";
+
 export type Outcome = "ok" | "refused" | "failed" | "started";
 
 export type Pause = {
@@ -214,9 +252,9 @@ allowance: Allowance,
  */
 expires: string, };
 
-export type Replies = { view: View, close_window: null, quit: null, retry: null, reset_settings: null, sign_in: null, sign_out: null, choose_wrapper: null, forget_wrapper: null, set_proxy: null, set_autostart: null, set_language: null, finish_first_run: null, pick_folder: string | null, pick_file: string | null, inspect_folder: Candidate, share_folder: null, free_name: string, add_share: null, allow_tool: null, hide: null, update_share: null, remove_share: null, set_enabled: null, pause: null, resume: null, preview: Preview, test_call: TestCall, question: Asking | null, answer: null, set_approval: null, revoke_allowance: null, stop_command: null, client_config: string, is_socket_address: boolean, configure_http: null, enable_http: HttpAccess, renew_http_token: HttpAccess, disable_http: null, activity: Array<ActivityEntry>, diff: string | null, undo: null, undo_since: Array<number>, export_activity: number | null, doctor: Array<Check>, save_support_file: boolean, open_logs: null, open_wrapper_docs: null, open_macos_privacy: null, };
+export type Replies = { view: View, close_window: null, quit: null, retry: null, reset_settings: null, sign_in: null, sign_out: null, choose_wrapper: null, forget_wrapper: null, set_proxy: null, set_autostart: null, set_language: null, finish_first_run: null, pick_folder: string | null, pick_file: string | null, inspect_folder: Candidate, share_folder: null, free_name: string, add_share: null, allow_tool: null, hide: null, update_share: null, remove_share: null, set_enabled: null, pause: null, resume: null, preview: Preview, test_call: TestCall, question: Asking | null, answer: null, set_approval: null, revoke_allowance: null, stop_command: null, automation: Automation, save_automation: number, remove_automation: null, enable_automation: null, run_automation: null, retry_automation: null, discard_failed: null, automation_runs: Array<Run>, try_script: RunOutput, client_config: string, is_socket_address: boolean, configure_http: null, enable_http: HttpAccess, renew_http_token: HttpAccess, disable_http: null, activity: Array<ActivityEntry>, diff: string | null, undo: null, undo_since: Array<number>, export_activity: number | null, doctor: Array<Check>, save_support_file: boolean, open_logs: null, open_wrapper_docs: null, open_macos_privacy: null, };
 
-export type Request = { "name": "view", "arguments": Record<symbol, never> } | { "name": "close_window", "arguments": Record<symbol, never> } | { "name": "quit", "arguments": Record<symbol, never> } | { "name": "retry", "arguments": Record<symbol, never> } | { "name": "reset_settings", "arguments": Record<symbol, never> } | { "name": "sign_in", "arguments": { address: string, key: string, } } | { "name": "sign_out", "arguments": Record<symbol, never> } | { "name": "choose_wrapper", "arguments": Record<symbol, never> } | { "name": "forget_wrapper", "arguments": Record<symbol, never> } | { "name": "set_proxy", "arguments": { url: string | null, } } | { "name": "set_autostart", "arguments": { enabled: boolean, } } | { "name": "set_language", "arguments": { language: string | null, } } | { "name": "finish_first_run", "arguments": Record<symbol, never> } | { "name": "pick_folder", "arguments": Record<symbol, never> } | { "name": "pick_file", "arguments": Record<symbol, never> } | { "name": "inspect_folder", "arguments": { path: string, share: string | null, } } | { "name": "share_folder", "arguments": { share: string, path: string, } } | { "name": "free_name", "arguments": { wanted: string, } } | { "name": "add_share", "arguments": { share: string, config: ConnectorConfig, } } | { "name": "allow_tool", "arguments": { share: string, tool: string, allowed: boolean, } } | { "name": "hide", "arguments": { share: string, path: string, } } | { "name": "update_share", "arguments": { share: string, config: ConnectorConfig, } } | { "name": "remove_share", "arguments": { share: string, } } | { "name": "set_enabled", "arguments": { share: string, enabled: boolean, } } | { "name": "pause", "arguments": { for_an_hour: boolean, } } | { "name": "resume", "arguments": Record<symbol, never> } | { "name": "preview", "arguments": { share: string, folder: string, } } | { "name": "test_call", "arguments": { share: string, } } | { "name": "question", "arguments": Record<symbol, never> } | { "name": "answer", "arguments": { id: number, answer: Answer, } } | { "name": "set_approval", "arguments": { share: string, ask: boolean, only: Array<string> | null, } } | { "name": "revoke_allowance", "arguments": { share: string, digest: string, } } | { "name": "stop_command", "arguments": { share: string, id: string, } } | { "name": "client_config", "arguments": { share: string, } } | { "name": "is_socket_address", "arguments": { text: string, } } | { "name": "configure_http", "arguments": { settings: HttpSettings, } } | { "name": "enable_http", "arguments": { share: string, } } | { "name": "renew_http_token", "arguments": { share: string, } } | { "name": "disable_http", "arguments": { share: string, } } | { "name": "activity", "arguments": { query: ActivityQuery, } } | { "name": "diff", "arguments": { id: number, } } | { "name": "undo", "arguments": { id: number, } } | { "name": "undo_since", "arguments": { share: string, since: string, } } | { "name": "export_activity", "arguments": { query: ActivityQuery, } } | { "name": "doctor", "arguments": Record<symbol, never> } | { "name": "save_support_file", "arguments": Record<symbol, never> } | { "name": "open_logs", "arguments": Record<symbol, never> } | { "name": "open_wrapper_docs", "arguments": Record<symbol, never> } | { "name": "open_macos_privacy", "arguments": Record<symbol, never> };
+export type Request = { "name": "view", "arguments": Record<symbol, never> } | { "name": "close_window", "arguments": Record<symbol, never> } | { "name": "quit", "arguments": Record<symbol, never> } | { "name": "retry", "arguments": Record<symbol, never> } | { "name": "reset_settings", "arguments": Record<symbol, never> } | { "name": "sign_in", "arguments": { address: string, key: string, } } | { "name": "sign_out", "arguments": Record<symbol, never> } | { "name": "choose_wrapper", "arguments": Record<symbol, never> } | { "name": "forget_wrapper", "arguments": Record<symbol, never> } | { "name": "set_proxy", "arguments": { url: string | null, } } | { "name": "set_autostart", "arguments": { enabled: boolean, } } | { "name": "set_language", "arguments": { language: string | null, } } | { "name": "finish_first_run", "arguments": Record<symbol, never> } | { "name": "pick_folder", "arguments": Record<symbol, never> } | { "name": "pick_file", "arguments": Record<symbol, never> } | { "name": "inspect_folder", "arguments": { path: string, share: string | null, } } | { "name": "share_folder", "arguments": { share: string, path: string, } } | { "name": "free_name", "arguments": { wanted: string, } } | { "name": "add_share", "arguments": { share: string, config: ConnectorConfig, } } | { "name": "allow_tool", "arguments": { share: string, tool: string, allowed: boolean, } } | { "name": "hide", "arguments": { share: string, path: string, } } | { "name": "update_share", "arguments": { share: string, config: ConnectorConfig, } } | { "name": "remove_share", "arguments": { share: string, } } | { "name": "set_enabled", "arguments": { share: string, enabled: boolean, } } | { "name": "pause", "arguments": { for_an_hour: boolean, } } | { "name": "resume", "arguments": Record<symbol, never> } | { "name": "preview", "arguments": { share: string, folder: string, } } | { "name": "test_call", "arguments": { share: string, } } | { "name": "question", "arguments": Record<symbol, never> } | { "name": "answer", "arguments": { id: number, answer: Answer, } } | { "name": "set_approval", "arguments": { share: string, ask: boolean, only: Array<string> | null, } } | { "name": "revoke_allowance", "arguments": { share: string, digest: string, } } | { "name": "stop_command", "arguments": { share: string, id: string, } } | { "name": "automation", "arguments": { id: number, } } | { "name": "save_automation", "arguments": { id: number | null, automation: Automation, } } | { "name": "remove_automation", "arguments": { id: number, } } | { "name": "enable_automation", "arguments": { id: number, enabled: boolean, } } | { "name": "run_automation", "arguments": { id: number, } } | { "name": "retry_automation", "arguments": { id: number, } } | { "name": "discard_failed", "arguments": { id: number, } } | { "name": "automation_runs", "arguments": { id: number, } } | { "name": "try_script", "arguments": { share: string, code: string, profile: Profile, } } | { "name": "client_config", "arguments": { share: string, } } | { "name": "is_socket_address", "arguments": { text: string, } } | { "name": "configure_http", "arguments": { settings: HttpSettings, } } | { "name": "enable_http", "arguments": { share: string, } } | { "name": "renew_http_token", "arguments": { share: string, } } | { "name": "disable_http", "arguments": { share: string, } } | { "name": "activity", "arguments": { query: ActivityQuery, } } | { "name": "diff", "arguments": { id: number, } } | { "name": "undo", "arguments": { id: number, } } | { "name": "undo_since", "arguments": { share: string, since: string, } } | { "name": "export_activity", "arguments": { query: ActivityQuery, } } | { "name": "doctor", "arguments": Record<symbol, never> } | { "name": "save_support_file", "arguments": Record<symbol, never> } | { "name": "open_logs", "arguments": Record<symbol, never> } | { "name": "open_wrapper_docs", "arguments": Record<symbol, never> } | { "name": "open_macos_privacy", "arguments": Record<symbol, never> };
 
 export type RootState = "ready" | "offline" | "stalled" | "denied" | "blocked-by-macos" | "forbidden";
 
@@ -229,6 +267,22 @@ volume: string | null,
  * As the owner spelled it.
  */
 path: string, state: RootState, };
+
+export type Run = { trigger: Occasion,
+/**
+ * The event's type and object, or the first of the files.
+ */
+subject: string | null, attempt: number, output: RunOutput, id: number, started: string, ended: string | null, outcome: RunOutcome, };
+
+export type RunOutcome = "running" | "ok" | "failed" | "interrupted" | "loop";
+
+export type RunOutput = {
+/**
+ * As JSON.
+ */
+result: string | null, logs: Array<string>, error: string | null, };
+
+export type RunSummary = { id: number, started: string, ended: string | null, outcome: RunOutcome, };
 
 export type RunningCommand = {
 /**
@@ -268,7 +322,11 @@ export type ShareKind = {
 /**
  * What a new share starts with.
  */
-config: ConnectorConfig, tools: Array<ToolInfo>, forbidden: boolean, };
+config: ConnectorConfig, tools: Array<ToolInfo>, forbidden: boolean,
+/**
+ * This system can never run it.
+ */
+unavailable: boolean, };
 
 export type ShareState = "off" | "paused" | "local" | "connecting" | "connected" | "retrying" | "attention";
 
@@ -284,7 +342,11 @@ detail: string, config: ConnectorConfig, approval: Approval, activity: ShareActi
 
 export type SignIn = { "state": "signed-out" } | { "state": "loading" } | { "state": "signed-in", url: string, from_environment: boolean, } | { "state": "keyring-unavailable", message: string, } | { "state": "invalid", message: string, };
 
-export type Snapshot = { shares: Array<ShareStatus>, sign_in: SignIn, wrapper: Wrapper, pause: Pause | null, proxy: string | null, http: HttpStatus, preferences: Preferences,
+export type Snapshot = { shares: Array<ShareStatus>, automations: Array<AutomationStatus>,
+/**
+ * Why the automations cannot be read. None runs meanwhile.
+ */
+automations_problem: string | null, sign_in: SignIn, wrapper: Wrapper, pause: Pause | null, proxy: string | null, http: HttpStatus, preferences: Preferences,
 /**
  * Why the settings cannot be read. Nothing is shared meanwhile.
  */
@@ -309,6 +371,12 @@ export type ToolInfo = { name: string, needs: Permission,
  * It changes or runs something, so approval covers it unless the owner picks the tools.
  */
 acts: boolean, };
+
+export type Trigger = { "kind": "every", seconds: number, } | { "kind": "cron", expression: string, } | { "kind": "event", share: string, type: string, } | { "kind": "files", share: string, pattern: string | null,
+/**
+ * The files that are there already count as created.
+ */
+existing: boolean, };
 
 export type UndoError = { "code": "not-found", id: number, } | { "code": "not-undoable", id: number, } | { "code": "already-undone", id: number, } | { "code": "conflict", id: number, path: string, } | { "code": "in-use", path: string, } | { "code": "offline" } | { "code": "failed", cause: string, };
 

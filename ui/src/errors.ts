@@ -14,6 +14,7 @@ export function explain(thrown: unknown): Failure {
   if (thrown instanceof Refusal) return { text: thrown.message };
   if (!isEngineError(thrown)) return { text: t("error.io"), detail: String(thrown) };
   if (thrown.code === "config") return withDetail(t(`error.config.${thrown.error.code}`, thrown.error), thrown.error);
+  if (thrown.code === "automation") return withDetail(t(`error.automation.${thrown.error.code}`, thrown.error), thrown.error);
   if (thrown.code === "undo") return withDetail(t(`error.undo.${thrown.error.code}`, thrown.error), thrown.error);
   if (thrown.code === "folder-forbidden") {
     const key = thrown.allowed.length > 0 ? "error.folder-forbidden" : "error.no-folder-allowed";

@@ -19,6 +19,16 @@ export function exactly(time: string): string {
   return format(time, { dateStyle: "long", timeStyle: "medium" });
 }
 
+export function moment(time: string): string {
+  const ago = daysAgo(time);
+  return `${ago === 0 || ago === 1 ? day(time) : format(time, { dateStyle: "medium" })}, ${clock(time)}`;
+}
+
+/** From Sunday, which is 0. */
+export function weekday(number: number): string {
+  return format(new Date(2023, 0, 1 + number).toISOString(), { weekday: "long" });
+}
+
 export function midnight(time: string | number): number {
   return new Date(time).setHours(0, 0, 0, 0);
 }

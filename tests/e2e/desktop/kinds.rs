@@ -46,7 +46,7 @@ fn a_terminal_is_shared_only_after_a_warning_and_its_commands_can_be_stopped() {
 
     window.click("Activity");
     let call = send(&mut client, "execute_terminal", &json!({"command": "sleep 601"}));
-    window.see("sleep 601 Running since");
+    window.see("sleep 601 Werkzeug · Running since");
     window.see("Started");
     window.click("Stop");
     assert_ne!(client.response(call).unwrap()["structuredContent"]["exit_code"], 0);

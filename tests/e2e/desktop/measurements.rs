@@ -1,18 +1,22 @@
 //! The figures in docs/app.md. Another WebKit program would share its libraries and lower them.
 #![allow(clippy::print_stdout)]
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 use std::{fs, thread};
 
+use rusqlite::Connection;
 use serde_json::json;
 
+use super::automations::add_automation;
 use super::rig::{Desktop, family, has_web_process};
 use crate::support::wait_until;
 
 const SETTLE: Duration = Duration::from_secs(10);
 const IDLE: Duration = Duration::from_secs(60);
 const FILES: usize = 10_000;
-const ENTRIES: usize = 100_000;
+const SHARES: u32 = 100;
+const ENTRIES: u32 = 1_000_000;
+const SCROLLED_ENTRIES: u32 = 100_000;
 
 #[test]
 #[ignore = "a measurement"]
@@ -53,27 +57,48 @@ fn memory_and_idle_cpu() {
 
 #[test]
 #[ignore = "a measurement"]
-fn a_long_timeline() {
+fn every_screen_with_many_shares_and_a_long_log() {
     let desktop = Desktop::new();
-    for number in 0..1000 {
-        desktop.scratch.write(&format!("Ablage/Kunde {}/Angebot {number}.txt", number % 50), "x");
+    let scratch = &desktop.scratch;
+    scratch.write("Ablage 0/Nadel.txt", "x");
+    for number in 0..SHARES - 1 {
+        desktop.share(&format!("Ablage {number}"), &[]);
     }
-    desktop.scratch.write("Ablage/Nadel.txt", "x");
-    desktop.share("Ablage", &[]);
-    let window = desktop.open();
-    let mut client = desktop.scratch.client(&["connect", "Ablage"]);
-    client.call_text("read_file", json!({"path": "Nadel.txt"}));
-    for number in (0..1000).cycle().take(ENTRIES - 1) {
-        client.call_text(
-            "read_file",
-            json!({"path": format!("Kunde {}/Angebot {number}.txt", number % 50)}),
+    scratch.run(&["share", "add", "Skripte", "js-executor"]);
+    for number in 0..SHARES {
+        add_automation(
+            scratch,
+            &format!("Bericht {number}"),
+            &["--cron", "0 0 1 1 *", "--code", "1"],
         );
     }
-    let script = include_str!("timeline.js").replace("export ", "");
-    println!(
-        "{:#}",
-        window.run(&format!("{script}; return measure(arguments[0])"), json!([ENTRIES]))
-    );
+    let mut client = scratch.client(&["filesystem-connector", "--path", "Ablage 0"]);
+    client.call_text("read_file", json!({"path": "Nadel.txt"}));
+    client.finish();
+    // Half of the shares have never been used, which is the most work for whoever looks for them.
+    let log = Connection::open(scratch.home().join("data/activity.sqlite")).unwrap();
+    let fill =
+        "WITH RECURSIVE numbers(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM numbers WHERE n < ?)
+        INSERT INTO activity (time, share, via, client, tool, paths, outcome)
+        SELECT time + n, 'Ablage ' || (n % 50), via, client, tool,
+               json_array('Kunde ' || (n % 977) || '/Angebot Müller ' || n || '.pdf'), outcome
+        FROM numbers, (SELECT * FROM activity LIMIT 1)";
+    assert_eq!(log.execute(fill, [ENTRIES]), Ok(ENTRIES as usize));
+    drop(log);
+
+    let started = Instant::now();
+    let window = desktop.open();
+    println!("start, until the window shows the shares: {:.1?}", started.elapsed());
+    let pid = desktop.tray().pid();
+    wait_until("the app to be idle", || {
+        let before = ticks_of(pid);
+        thread::sleep(Duration::from_secs(1));
+        ticks_of(pid) - before < 5
+    });
+    println!("CPU time until it is idle: {} ms", ticks_of(pid) * 10);
+    let script = [include_str!("rig/controls.js"), include_str!("timing.js")].concat();
+    let script = script.replace("export ", "") + "return measure(...arguments)";
+    println!("{:#}", window.run(&script, json!([SHARES, SCROLLED_ENTRIES])));
 }
 
 fn report(state: &str, pid: u32) {

@@ -3,11 +3,13 @@
 mod access;
 mod activity;
 mod approval;
+mod automations;
 mod first_run;
 mod kinds;
 mod lifetime;
 mod measurements;
 mod policy;
 mod rig;
+mod screens;
 mod shares;
 mod trouble;

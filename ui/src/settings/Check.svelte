@@ -47,7 +47,7 @@
   // A fix that takes effect changes this, and the checks then run again.
   const basis = $derived.by(() => {
     const { shares, ...rest } = app.snapshot;
-    return JSON.stringify([rest, shares.map((share) => [share.state === "connected", share.activity.roots])]);
+    return JSON.stringify([{ ...rest, automations: [] }, shares.map((share) => [share.state === "connected", share.activity.roots])]);
   });
   let checked = $state<string>();
   $effect(() => {

@@ -61,12 +61,13 @@
 {:else}
   <Dialog title={t("other.title")} {onclose} wide>
     <div class="kinds">
-      {#each kinds as { config, forbidden } (config.kind)}
-        <button class="card" disabled={forbidden} onclick={() => attempt(() => choose(config))}>
-          <span class="tile {isUnconfined(config) ? 'warn' : 'accent'}"><Icon name={forbidden ? "lock" : icons[config.kind]} /></span>
+      {#each kinds as { config, forbidden, unavailable } (config.kind)}
+        {const lock = $derived(forbidden ? "error.connector-forbidden" : unavailable ? "error.config.unavailable" : undefined)}
+        <button class="card" disabled={lock !== undefined} onclick={() => attempt(() => choose(config))}>
+          <span class="tile {isUnconfined(config) ? 'warn' : 'accent'}"><Icon name={lock ? "lock" : icons[config.kind]} /></span>
           <span class="words">
             <strong>{t(`kind.${config.kind}`)}</strong>
-            <span class="muted small">{t(forbidden ? "error.connector-forbidden" : `kind.${config.kind}-short`)}</span>
+            <span class="muted small">{t(lock ?? `kind.${config.kind}-short`)}</span>
           </span>
         </button>
       {/each}

@@ -6,12 +6,13 @@
   import { ask } from "../feedback.svelte";
   import { t } from "../i18n";
 
-  let { share }: { share: string } = $props();
+  /** With `hasStore`, the share has events and knowledge, which go with it. */
+  let { share, hasStore }: { share: string; hasStore: boolean } = $props();
 
   function remove() {
     ask({
       title: t("remove.question", { share }),
-      text: t("remove.text"),
+      text: t(hasStore ? "remove.text-store" : "remove.text"),
       action: t("remove.action"),
       run: () => request("remove_share", { share }).then(() => go({ page: "shares" })),
     });

@@ -5,6 +5,7 @@
   import Action from "../components/Action.svelte";
   import Notice from "../components/Notice.svelte";
   import Page from "../components/Page.svelte";
+  import State from "../components/State.svelte";
   import Tabs from "../components/Tabs.svelte";
   import { t } from "../i18n";
   import Fix from "../settings/Fix.svelte";
@@ -18,7 +19,6 @@
   import Rights from "./Rights.svelte";
   import Running from "./Running.svelte";
   import ShareSwitch from "./ShareSwitch.svelte";
-  import State from "./State.svelte";
 
   let { share }: { share: ShareStatus } = $props();
   const trouble = $derived(ownTrouble(share));
@@ -33,7 +33,7 @@
     <Action label={t("share.back")} icon="back" look="square" run={() => go({ page: "shares" })} />
   {/snippet}
   {#snippet tools()}
-    <State {share} />
+    <State state={share.state} />
     <ShareSwitch {share} />
   {/snippet}
 
@@ -55,7 +55,7 @@
       {:else}
         <Folders {share} />
       {/if}
-      {#if tab === tabs[0] && !share.managed}<Remove share={share.name} />{/if}
+      {#if tab === tabs[0] && !share.managed}<Remove share={share.name} hasStore={is(share, "js")} />{/if}
     {/snippet}
   </Tabs>
 </Page>

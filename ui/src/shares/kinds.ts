@@ -21,10 +21,14 @@ export function is<K extends KindName>(share: ShareStatus | undefined, kind: K):
   return share?.config.kind === kind;
 }
 
-export function kindOf({ kind }: ConnectorConfig): ShareKind {
+export function kindOf({ kind }: { kind: KindName }): ShareKind {
   const found = app.view.kinds.find(({ config }) => config.kind === kind);
   if (!found) throw new Error(`The view lacks the kind ${kind}.`);
   return found;
+}
+
+export function namesOf(kind: KindName): string[] {
+  return app.snapshot.shares.filter((share) => is(share, kind)).map(({ name }) => name);
 }
 
 /** It can reach all that the owner can. */

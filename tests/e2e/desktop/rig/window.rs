@@ -4,13 +4,11 @@ use std::cell::Cell;
 use std::path::Path;
 use std::{env, fs, thread};
 
-use base64::Engine;
-use base64::engine::general_purpose::STANDARD;
 use serde_json::{Value, json};
 
 use super::Desktop;
 use super::webdriver::Session;
-use crate::support::{repository, wait_for, wait_until};
+use crate::support::{finish, repository, wait_for, wait_until};
 
 /// WebDriver's code for the key.
 pub const ENTER: &str = "\u{e007}";
@@ -177,8 +175,11 @@ impl<'a> Window<'a> {
     fn save_picture(&self, folder: &Path) {
         let test = thread::current().name().unwrap().rsplit("::").next().unwrap().to_owned();
         let number = self.pictures.replace(self.pictures.get() + 1);
-        let picture = STANDARD.decode(self.session.get("/screenshot").unwrap().as_str().unwrap());
-        fs::write(folder.join(format!("{test}-{number:02}.png")), picture.unwrap()).unwrap();
+        let id = self.desktop.window_named(self.title.get()).unwrap();
+        // ImageMagick, as WebDriver's own screenshot never comes without OpenGL.
+        let mut import = self.desktop.scratch.command("import");
+        import.args(["-window", &id]).arg(folder.join(format!("{test}-{number:02}.png")));
+        finish(&mut import, "").success();
     }
 
     #[track_caller]

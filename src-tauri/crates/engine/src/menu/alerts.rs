@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use hubport_connectors::RootState;
 
 use super::Language;
-use crate::{Cause, ShareStatus, Snapshot};
+use crate::{AutomationState, Cause, ShareStatus, Snapshot};
 
 /// After a login or a wake, drives and the keyring need a while to come up by themselves.
 pub(super) const GRACE: Duration = Duration::from_secs(60);
@@ -75,6 +75,12 @@ pub(super) fn of(snapshot: &Snapshot, language: Language) -> Vec<Alert> {
     }
     if snapshot.http.problem.is_some() {
         alerts.push(Alert::new("cause.http", GRACE, language));
+    }
+    if snapshot.automations_problem.is_some() {
+        alerts.push(Alert::new("cause.automations", GRACE, language));
+    }
+    if snapshot.automations.iter().any(|it| it.state == AutomationState::Attention) {
+        alerts.push(Alert::new("cause.automation", GRACE, language));
     }
     alerts
 }

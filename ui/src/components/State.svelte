@@ -1,11 +1,11 @@
 <script lang="ts">
-  import type { ShareStatus } from "../bindings";
+  import type { AutomationStatus, ShareState } from "../bindings";
   import { t } from "../i18n";
 
-  let { share }: { share: ShareStatus } = $props();
+  let { state }: { state: ShareState | AutomationStatus["state"] } = $props();
 </script>
 
-<span class="state small {share.state}">{t(`state.${share.state}`)}</span>
+<span class="state small {state}">{t(`state.${state}`)}</span>
 
 <style>
   .state {
@@ -25,21 +25,24 @@
     box-sizing: border-box;
   }
 
-  .connected {
+  .connected,
+  .idle {
     color: var(--good);
   }
 
   .local,
+  .running,
   .connecting {
     color: var(--accent);
   }
 
+  .blocked,
   .retrying,
   .attention {
     color: var(--warn);
   }
 
-  :is(.connected, .local, .attention)::before {
+  :is(.connected, .idle, .running, .local, .attention)::before {
     background: currentColor;
   }
 </style>
