@@ -127,7 +127,7 @@ fn scripts_cannot_call_each_other_without_end() {
 #[test]
 fn a_granted_share_named_js_does_not_take_the_own_tools_place() {
     let scratch = Scratch::new();
-    scratch.run(&["share", "add", "js", "js"]);
+    scratch.run(&["share", "add", "JS", "js"]);
     let mut client = scratch.client(&["js-executor", "--use", "js"]);
     let code = "await addChunks([{ id: 'a', text: 'Lager' }]);
         const found = [await tools.rag_search({ query: 'Lager' }), await mcp.call('js/rag_search', { query: 'Lager' })];
