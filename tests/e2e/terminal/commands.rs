@@ -94,6 +94,21 @@ fn terminal_run_passes_on_the_output_and_the_exit_code() {
     assert_has(scratch.fail(&["terminal-run", "--working-dir", "fehlt", "echo"]), "fehlt");
 }
 
+#[cfg(target_os = "linux")]
+#[test]
+fn a_policy_against_a_connector_holds_for_its_single_command_too() {
+    use crate::support::{Policy, program};
+
+    let scratch = Scratch::new();
+    let Some(policy) = Policy::new(&scratch) else { return };
+    policy.set(json!({"ForbiddenConnectors": ["terminal", "python"]}));
+    Policy::wrap(&scratch, program());
+    for args in [["terminal-run", "echo"], ["python-run", "1"]] {
+        let mut hubport = scratch.command(scratch.path().join("bin/hubport"));
+        assert_has(finish(hubport.args(args), "").failure(), "does not allow");
+    }
+}
+
 #[cfg(unix)]
 #[test]
 fn there_is_no_input_to_wait_for_and_a_signal_shows_in_the_exit_code() {

@@ -52,6 +52,16 @@ fn the_key_follows_no_redirect_elsewhere_and_no_other_origin_is_asked() {
 }
 
 #[test]
+fn a_download_takes_the_owners_proxy_and_shows_it_no_key() {
+    let (mut scratch, proxy) = FileServer::as_hub();
+    scratch.set("AI_HUB_URL", "https://hub.invalid");
+    scratch.run(&["set", "proxy", &proxy.url]);
+    let mut client = scratch.client(&["terminal-executor"]);
+    client.call_error("execute_terminal", fetching(&[("/f/a", "a")]));
+    assert_eq!(proxy.requests(), [("hub.invalid:443".to_owned(), false)]);
+}
+
+#[test]
 fn a_failed_download_runs_nothing_and_leaves_nothing() {
     let (scratch, _hub) = FileServer::as_hub();
     let folder = scratch.folder("work");

@@ -83,7 +83,7 @@ fn calls_take_turns_each_in_its_folder_with_its_files() {
     execute(&mut client, "import os, time; os.chdir('/')");
     let ids = ["/f/a", "/f/b"].map(|file_ref| {
         let arguments = json!({
-            "code": "time.sleep(0.1); open('out.txt', 'w').write(text := open('in').read()); print(text)",
+            "code": "time.sleep(0.1); f = open('out.txt', 'w'); f.write(text := open('in').read()); print(text)",
             "files": [{"file_ref": file_ref, "dest_path": "in"}],
         });
         client.send_request("tools/call", json!({"name": "execute_python", "arguments": arguments}))

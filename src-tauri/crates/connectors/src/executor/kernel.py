@@ -12,7 +12,7 @@ def serve():
     # A file in the working folder must not pass for one of these modules.
     search_path = sys.path[:]
     sys.path[:] = [folder for folder in search_path if folder]
-    import ast, importlib, linecache, os, site, traceback, types
+    import ast, importlib, io, linecache, os, site, traceback, types
 
     sys.path[:] = search_path
 
@@ -57,7 +57,10 @@ def serve():
         return 1
 
     def finish(mark, exit_code):
-        for stream in sys.stdout, sys.stderr:
+        # A file that the code has left open may be one of the call's output files.
+        kinds = io.TextIOWrapper, io.BufferedWriter, io.BufferedRandom
+        files = [value for value in list(vars(main).values()) if type(value) in kinds]
+        for stream in [sys.stdout, sys.stderr] + files:
             try:
                 stream.flush()
             except Exception:
