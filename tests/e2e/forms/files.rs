@@ -54,7 +54,7 @@ fn edits_are_picked_up_without_a_restart() {
     desk.scratch.write("forms/g.yml", text("a").replace("name: f", "name: g"));
     desk.scratch.write("forms/f.yml", text("["));
     assert_eq!(desk.names(), ["g"]);
-    fs::remove_dir_all(desk.scratch.path().join("forms")).unwrap();
+    fs::rename(desk.scratch.path().join("forms"), desk.scratch.path().join("away")).unwrap();
     assert_has(desk.client.call_error("list_forms", json!({})), "offline");
     desk.scratch.write("forms/f.yml", text("d"));
     assert_eq!(desk.output(json!({}))["t"], "d");

@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::{CONNECTOR, Desk, assert_has, broken_rules, form_text};
-use crate::support::{Scratch, wait_for};
+use crate::support::wait_for;
 
 #[test]
 fn the_payload_hash_covers_values_and_definition_and_is_keyed_per_run() {
@@ -86,12 +86,12 @@ fn every_request_is_logged_without_values() {
 
 #[test]
 fn a_share_asks_for_approval_unless_told_otherwise() {
-    let scratch = Scratch::new();
-    scratch.write("forms/f.yml", form_text(""));
-    scratch.run(&[&["share", "add", "asking"], &CONNECTOR[..]].concat());
-    scratch.run(&[&["share", "add", "trusting"], &CONNECTOR[..], &["--approve", "never"]].concat());
-    let _engine = scratch.start_engine();
-    let mut desk = Desk { client: scratch.client(&["connect", "asking"]), scratch };
+    let mut desk = Desk::with_fields("");
+    desk.scratch.run(&[&["share", "add", "asking"], &CONNECTOR[..]].concat());
+    desk.scratch
+        .run(&[&["share", "add", "trusting"], &CONNECTOR[..], &["--approve", "never"]].concat());
+    let _engine = desk.scratch.start_engine();
+    desk.client = desk.scratch.client(&["connect", "asking"]);
     assert_eq!(desk.resolve(json!({}))["complete"], true);
     assert_has(&desk.refusal(json!({}), "access_denied")["message"], "approval");
 

@@ -4,7 +4,7 @@ use std::fs;
 
 use serde_json::json;
 
-use super::{CONNECTOR, Desk, assert_has, form_text};
+use super::{Desk, assert_has, form_text};
 use crate::support::{Scratch, finish, wait_until};
 
 const REFUSAL: &str = "lets the assistant write";
@@ -85,18 +85,17 @@ fn connectors_that_run_alone_count_while_they_run() {
 
 #[test]
 fn settings_edited_by_hand_stop_the_forms_until_they_are_mended() {
-    let scratch = with_forms();
-    scratch.run(&words(&format!("share add tasks {FORMS} --approve never")));
-    scratch.run(&words("share add docs filesystem-connector --path ."));
-    let mut alone = scratch.client(&CONNECTOR);
-    let settings = scratch.home().join("config/settings.json");
+    let mut desk = Desk::with_fields("");
+    desk.scratch.run(&words(&format!("share add tasks {FORMS} --approve never")));
+    desk.scratch.run(&words("share add docs filesystem-connector --path ."));
+    let settings = desk.scratch.home().join("config/settings.json");
     fs::write(&settings, fs::read_to_string(&settings).unwrap().replace("read-only", "full"))
         .unwrap();
-    assert_has(alone.call_error("launch_job", json!({"form": "f"})), REFUSAL);
+    assert_has(&desk.refusal(json!({}), "access_denied")["message"], REFUSAL);
 
-    let _engine = scratch.start_engine();
-    assert_has(&scratch.wait_for_state("tasks", "attention")["detail"], "`docs`");
-    let mut desk = Desk { client: scratch.client(&["connect", "tasks"]), scratch };
+    let _engine = desk.scratch.start_engine();
+    assert_has(&desk.scratch.wait_for_state("tasks", "attention")["detail"], "`docs`");
+    desk.client = desk.scratch.client(&["connect", "tasks"]);
     desk.failure("list_forms", json!({}), "access_denied");
     desk.refusal(json!({}), "access_denied");
     desk.scratch.run(&words("share remove docs"));
