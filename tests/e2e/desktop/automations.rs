@@ -1,6 +1,6 @@
 use serde_json::json;
 
-use super::rig::Desktop;
+use super::rig::{Desktop, ENTER};
 use crate::support::{Scratch, wait_until};
 
 /// In the share `Skripte`.
@@ -18,7 +18,7 @@ fn a_script_is_tried_scheduled_run_edited_and_removed() {
     window.click("Automations");
     window.click("Try a script");
     window.click("Add that share");
-    window.fill("Script", "\nnope()");
+    window.fill("Script", &format!("{ENTER}nope()"));
     window.click("Run");
     window.see("nope is not defined");
     window.see("line 2");

@@ -25,6 +25,8 @@ fn a_terminal_is_shared_only_after_a_warning_and_its_commands_can_be_stopped() {
     window.see("Not limited to shared folders");
     assert_eq!(scratch.status_of("Terminal"), json!(null));
     window.fill("Name", "Werkzeug");
+    window.wait_for_control("Share it anyway", false);
+    window.click("I understand");
     window.click("Share it anyway");
     window.see("Overview");
     desktop.tray().wait_for(&["Ready", "[x] Ablage", "[x] Werkzeug (Terminal)"]);

@@ -117,6 +117,7 @@ fn other_kinds(tour: &Tour) {
         ("kind.forms", "forms.no-folder"),
         ("common.back", "other.title"),
         ("kind.terminal", "unconfined.asks"),
+        ("other.understood", "unconfined.asks"),
         ("other.accept-risk", "overview.title"),
     ]);
 }

@@ -75,6 +75,7 @@
     overflow-y: auto;
     border-radius: var(--radius);
     background: var(--sunken);
+    outline-offset: -2px;
   }
 
   dl {

@@ -9,6 +9,7 @@
   let { details, onread }: { details: Detail[]; onread: () => void } = $props();
   /** Less than the padding, so that no text fits in it. */
   const SLACK_PIXELS = 6;
+  const FLAGS = ["is_background", "recursive", "overwrite", "append"];
 
   let box = $state<HTMLElement>();
   let boxHeight = $state(0);
@@ -29,7 +30,7 @@
       {#each details as { name, text, omitted_bytes }, index (index)}
         <dt class="muted small">{tOr(`detail.${name}`, name)}</dt>
         <dd>
-          <Exact {text} />
+          {#if FLAGS.includes(name) && (text === "true" || text === "false")}{t(`question.${text}`)}{:else}<Exact {text} />{/if}
           {#if omitted_bytes > 0}<p class="omitted small">{t("question.omitted", { size: size(omitted_bytes) })}</p>{/if}
         </dd>
       {/each}

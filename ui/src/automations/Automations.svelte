@@ -29,7 +29,8 @@
     {const { id, name, enabled, state, trigger, last_run } = $derived(automation)}
     <Card {name} {state} icon="bolt" lit={enabled} link={t("automation.open")} linkLabel={t("automation.open-named", { name })} open={() => go({ page: "automation", id })}>
       {#snippet lines()}
-        <li>{[inWords(trigger), ...outlook(automation)].join(" · ")}</li>
+        <li>{inWords(trigger)}</li>
+        {#each outlook(automation) as line (line)}<li>{line}</li>{/each}
       {/snippet}
       {#snippet controls()}<AutomationSwitch {automation} />{/snippet}
       <Trouble {automation} />

@@ -10,8 +10,8 @@
   import { kindOf, toolLabel } from "../shares/kinds";
   import { findShare } from "../shares/shares.svelte";
   import { automationOf, type Draft, drafts } from "./drafts.svelte";
-  import { findAutomation } from "./status";
   import ScriptShare from "./ScriptShare.svelte";
+  import { findAutomation } from "./status";
   import WhenFields from "./WhenFields.svelte";
 
   let { id, draft = $bindable() }: { id: number | null; draft: Draft } = $props();
@@ -54,7 +54,7 @@
     {/if}
   </div>
   {#if draft.kind === "script"}
-    <CodeField label={t("action.code")} hint={t("action.code-hint")} rows={10} bind:value={draft.code} />
+    <CodeField label={t("action.code")} hint={t("action.code-hint")} rows={8} bind:value={draft.code} />
   {:else}
     <CodeField label={t("action.arguments")} hint={t("action.arguments-hint", { example: "{{event.objectId}}" })} rows={5} bind:value={draft.arguments} />
   {/if}

@@ -35,6 +35,7 @@
     background: var(--sunken);
     font: 12.5px/1.5 var(--mono);
     white-space: pre-wrap;
+    outline-offset: -2px;
     cursor: text;
   }
 

@@ -17,7 +17,7 @@
 
   let { onclose }: { onclose: () => void } = $props();
   const kinds = $derived(app.view.kinds.filter(({ config }) => config.kind !== "filesystem"));
-  let draft = $state<{ config: ConnectorConfig; name: string }>();
+  let draft = $state<{ config: ConnectorConfig; name: string; isUnderstood?: boolean }>();
 
   async function choose(config: ConnectorConfig) {
     draft = { config: { ...config }, name: await request("free_name", { wanted: t(`kind.${config.kind}`) }) };
@@ -42,6 +42,7 @@
     <Form
       action={t(isRisky ? "other.accept-risk" : "offer.accept")}
       look={isRisky ? "danger" : "primary"}
+      disabled={isRisky && !draft.isUnderstood}
       submit={() => add(config, name.trim())}
       cancel={() => (draft = undefined)}
       cancelLabel={t("common.back")}
@@ -56,6 +57,9 @@
         </div>
       {/if}
       <Field label={t("offer.name")} hint={t("offer.name-share")} bind:value={draft.name} />
+      {#if isRisky}
+        <label class="row"><input type="checkbox" bind:checked={draft.isUnderstood} />{t("other.understood")}</label>
+      {/if}
     </Form>
   </Dialog>
 {:else}
@@ -84,18 +88,18 @@
     gap: 10px;
   }
 
-  .card {
+  .kinds button {
     display: flex;
     gap: 12px;
     padding: 12px;
   }
 
-  .card:hover {
+  .kinds button:hover {
     border-color: var(--accent);
   }
 
   /* It says why it is locked, so it stays readable. */
-  .card:disabled {
+  .kinds button:disabled {
     background: var(--sunken);
     opacity: 1;
   }
