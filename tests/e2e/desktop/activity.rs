@@ -110,3 +110,57 @@ fn a_long_timeline_reaches_its_oldest_entry_and_holds_still_while_new_ones_arriv
     wait_for("the new entries", || (height().as_u64().unwrap() >= grown).then_some(()));
     window.see("read 0.txt");
 }
+
+#[test]
+fn filters_find_the_same_entries_as_reading_the_whole_log() {
+    let desktop = Desktop::new();
+    let (scratch, shares) = (&desktop.scratch, ["Ablage", "Büro", "Selten"]);
+    shares.iter().for_each(|share| desktop.share(share, &["--permission", "full"]));
+    let window = desktop.open();
+    let mut clients = shares.map(|share| scratch.client(&["connect", share]));
+    let mut random = fastrand::Rng::with_seed(7);
+    for number in 0..800 {
+        let client = &mut clients[if number % 255 == 0 { 2 } else { random.usize(..2) }];
+        let path =
+            format!("{} {number}.txt", ["GRÖSSE", "Mu\u{308}ller", "a.b"][random.usize(..3)]);
+        if random.u8(..25) > 0 {
+            client.call_error("read_file", json!({"path": path}));
+            continue;
+        }
+        let change = client.call("write_file", json!({"path": path, "content": "x"}));
+        if random.bool() {
+            scratch.run(&["undo", &change["change_id"].to_string()]);
+        }
+    }
+
+    // Small pages, so that some end at each kind of edge.
+    let read = "return (async (filter) => {
+        const found = [];
+        for (let page; page?.length !== 0; found.push(...page)) {
+            const query = {...filter, before: found.at(-1)?.id ?? null, limit: 37};
+            const request = {name: 'activity', arguments: {query}};
+            page = await __TAURI_INTERNALS__.invoke('request', {request});
+        }
+        return found;
+    })(arguments[0])";
+    let all = window.run(read, json!([{"changes_only": false}]));
+    for (share, text, spelling, changes_only) in [
+        (Some("Büro"), "", "", false),
+        (Some("Selten"), "", "", false),
+        (None, "", "", true),
+        (Some("Ablage"), "", "", true),
+        (Some("Ablage"), "TXT grösse", "GRÖSSE", false),
+        (None, "MÜLLER", "ller ", false),
+        (None, "a.b", "a.b", true),
+    ] {
+        let mut expected = all.as_array().unwrap().clone();
+        expected.retain(|entry| {
+            share.is_none_or(|share| entry["share"] == share)
+                && entry["paths"].to_string().contains(spelling)
+                && (!changes_only || entry["undoable"] == true || entry["undone"] == true)
+        });
+        let filter = json!({"share": share, "text": text, "changes_only": changes_only});
+        assert!(!expected.is_empty(), "{filter}");
+        assert_eq!(window.run(read, json!([filter])), json!(expected), "{filter}");
+    }
+}

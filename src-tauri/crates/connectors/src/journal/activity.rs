@@ -6,8 +6,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use super::{Journal, JournalError};
-use crate::confine::name::composed;
+use super::JournalError;
 use crate::time;
 
 pub const DAY: i64 = 86_400 * 1_000_000_000;
@@ -86,42 +85,6 @@ pub struct Request {
     pub command: Option<String>,
 }
 
-impl Journal {
-    /// Newest first.
-    pub fn activity(&self, query: &ActivityQuery) -> Result<Vec<ActivityEntry>, JournalError> {
-        let fold = |text: &str| composed(text).to_lowercase();
-        let words: Vec<_> =
-            query.text.iter().flat_map(|text| text.split_whitespace()).map(fold).collect();
-        self.flush();
-        // A search may read the whole log, and must not hold up the calls that write to it.
-        let database = self.open()?;
-        let mut select = database.prepare(
-            "SELECT id, time, share, via, client, tool, paths, outcome, detail, undone,
-                    id IN (SELECT id FROM changes) AND id NOT IN (SELECT change FROM claims) AS undoable, command
-             FROM activity WHERE id < ?1 AND (?2 IS NULL OR share = ?2) AND (NOT ?3 OR undone OR undoable)
-             ORDER BY id DESC",
-        )?;
-        let mut rows = select.query(params![
-            query.before.unwrap_or(i64::MAX),
-            query.share,
-            query.changes_only
-        ])?;
-        let mut entries = Vec::new();
-        while let Some(row) = rows.next()?.filter(|_| entries.len() < query.limit as usize) {
-            if !words.is_empty() {
-                let fields = [2, 4, 5, 6, 11]
-                    .map(|column| row.get_ref_unwrap(column).as_str().unwrap_or_default());
-                let text = fold(&fields.join(" "));
-                if !words.iter().all(|word| text.contains(word)) {
-                    continue;
-                }
-            }
-            entries.push(entry(row)?);
-        }
-        Ok(entries)
-    }
-}
-
 impl Request {
     /// A client chooses these texts, so their length is capped.
     pub(super) fn clipped(self) -> Request {
@@ -189,11 +152,24 @@ pub fn drop_old_entries(database: &Connection, now: i64) -> Result<(), JournalEr
         [MAX_ENTRIES, now - KEPT_DAYS * DAY],
         |row| row.get(0),
     )?;
-    database.execute(
+    let dropped = database.execute(
         "DELETE FROM activity WHERE id < ? AND id NOT IN (SELECT id FROM changes)",
         [first_kept],
     )?;
+    if dropped > 0 {
+        let sql = "DELETE FROM stretches WHERE first + 255 < (SELECT min(id) FROM activity)";
+        database.execute(sql, [])?;
+    }
     Ok(())
+}
+
+pub(super) fn read_entry(database: &Connection, id: i64) -> Result<ActivityEntry, JournalError> {
+    let mut select = database.prepare_cached(
+        "SELECT id, time, share, via, client, tool, paths, outcome, detail, undone,
+                id IN (SELECT id FROM changes) AND id NOT IN (SELECT change FROM claims), command
+         FROM activity WHERE id = ?",
+    )?;
+    select.query_row([id], |row| Ok(entry(row)))?
 }
 
 fn entry(row: &Row) -> Result<ActivityEntry, JournalError> {

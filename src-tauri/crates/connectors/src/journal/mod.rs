@@ -9,6 +9,7 @@ mod claims;
 mod copies;
 mod damage;
 mod put;
+mod query;
 mod recovery;
 mod step;
 #[cfg(test)]
@@ -35,7 +36,8 @@ pub use undo::UndoError;
 use crate::storage::{StorageError, open_database};
 
 const DATABASE: &str = "activity.sqlite";
-const MIGRATIONS: [&str; 2] = [include_str!("schema.sql"), include_str!("add_command.sql")];
+const MIGRATIONS: [&str; 3] =
+    [include_str!("schema.sql"), include_str!("add_command.sql"), include_str!("add_lookups.sql")];
 const TIDY_INTERVAL: Duration = Duration::from_secs(3600);
 
 #[derive(Debug, thiserror::Error)]
