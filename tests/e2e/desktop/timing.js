@@ -49,7 +49,7 @@ async function shares(count) {
   await click("Shares", shows("article", count));
   times.scriptShare = await click("Edit Skripte", shows("[role=tabpanel] [role=switch]", count - 1));
   times.automations = await click("Automations", shows("article", count));
-  times.check = await click("Check connection", shows("main .line", count));
+  times.check = await click("Check connection", shows(".badge", count));
   return times;
 }
 

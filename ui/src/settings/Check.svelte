@@ -80,7 +80,10 @@
   </div>
 
   {#each explained as { problem, subject, detail }, index (index)}
-    {#if problem}
+    {#if problem === "signed-out"}
+      <!-- Its detail names a command, where the window has a button. -->
+      <Fix trouble={{ code: problem }} />
+    {:else if problem}
       <Fix trouble={{ code: troubles[problem], share: "share" in subject ? subject.share : undefined, detail }} />
     {/if}
   {/each}
