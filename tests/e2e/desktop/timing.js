@@ -7,7 +7,10 @@ const box = () => document.querySelector(".timeline");
 async function time(start, isDone) {
   const started = performance.now();
   start();
-  while (!isDone()) await frame();
+  while (!isDone()) {
+    if (performance.now() - started > 60_000) throw new Error(`Gave up waiting for ${isDone}`);
+    await frame();
+  }
   await frame();
   return Math.round(performance.now() - started);
 }

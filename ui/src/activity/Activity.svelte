@@ -92,6 +92,8 @@
   {:else if timeline.rows}
     {const kind = $derived(isFiltered ? "no-match" : "empty")}
     <Empty icon={isFiltered ? "search" : "clock"} title={t(`activity.${kind}`)} text={t(`activity.${kind}-text`)} />
+  {:else if text && !timeline.failure}
+    <p class="row muted" role="status"><Icon name="busy" size={16} />{t("activity.searching")}</p>
   {/if}
 </Page>
 
