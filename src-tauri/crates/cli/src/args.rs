@@ -18,7 +18,7 @@ const NAME_MARK: &str = "\0";
 
 /// Share folders with an AI assistant over MCP
 #[derive(Parser)]
-#[command(name = "hubport", version)]
+#[command(name = "hubport", version, defer = true)]
 pub enum Command {
     #[command(flatten)]
     Connector(Connector),
@@ -104,6 +104,7 @@ pub enum Command {
 
 /// Each connector runs alone under its name, or is saved by `share add`, with the same flags.
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub enum Connector {
     /// Serve folders on stdio, with no engine
     #[command(name = "filesystem-connector", alias = "filesystem")]

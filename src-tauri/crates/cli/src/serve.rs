@@ -1,10 +1,11 @@
 //! The two commands that keep running: a connector alone, and the engine.
 
+use std::cell::LazyCell;
 use std::sync::mpsc;
 use std::time::Duration;
 use std::{io, thread};
 
-use hubport_connectors::{ConnectorConfig, Gate, Host, ShareActivity};
+use hubport_connectors::{ConnectorConfig, Gate, HANDSHAKE, Host, ShareActivity};
 use hubport_engine::{
     Engine, Home, Policy, Role, keep_forms_apart, reach_saved_shares, start_logging,
 };
@@ -35,12 +36,18 @@ pub fn connector(home: &Home, config: ConnectorConfig) -> anyhow::Result<()> {
         if let ConnectorConfig::Forms(_) = config {
             tokio::spawn(warn_of_broken_forms(gate.activity()));
         }
-        let warned = warn_in_background(admitted);
+        let warned = LazyCell::new(|| warn_in_background(admitted));
+        let warn_soon = async {
+            tokio::time::sleep(HANDSHAKE).await;
+            LazyCell::force(&warned);
+            std::future::pending().await
+        };
         let served = tokio::select! {
             biased;
             stop = stop_requested() => Ok(stop?),
             served = gate.serve_stdio() => Ok(served?),
             forbidden = follow_policy(policy, &config, &host, &gate) => forbidden,
+            never = warn_soon => never,
         };
         let _ = warned.recv_timeout(WARNINGS_WAIT);
         served

@@ -41,7 +41,7 @@ pub use hubport_script::{DECLARATIONS as SCRIPT_DECLARATIONS, run_worker as run_
 pub use journal::{ActivityEntry, ActivityQuery, Journal, JournalError, Outcome, UndoError, Via};
 pub use js::{Reach, Shares};
 pub use knowledge::{Space, StoredEvent};
-pub use session::{ServeError, Session};
+pub use session::{HANDSHAKE, ServeError, Session};
 pub use status::{BrokenForm, IndexProgress, RootState, RootStatus, RunningCommand, ShareActivity};
 pub use storage::{StorageError, from_json, open_database};
 pub use time::{TimeError, parse_time};

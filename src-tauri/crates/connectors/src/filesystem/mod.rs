@@ -112,6 +112,7 @@ impl Filesystem {
     }
 
     async fn settle(self: Arc<Self>) {
+        tokio::time::sleep(crate::HANDSHAKE).await;
         let share = self.share.clone();
         let private = tokio::task::spawn_blocking(move || {
             for key in share.private().map(|path| absolute::key(&absolute::real(path))) {

@@ -6,6 +6,7 @@ mod transport;
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::time::Duration;
 
 use rmcp::model::*;
 use rmcp::service::{RequestContext, SubscriptionContext};
@@ -23,6 +24,8 @@ use crate::filesystem::resources::{self, Use};
 use crate::gate::{Call, Caller, Gate, Sender};
 use crate::tool::with_parsed_structure;
 
+/// Background work waits this long after a start, as its threads would hold up the first answer.
+pub const HANDSHAKE: Duration = Duration::from_millis(1);
 const MAX_SUBSCRIPTIONS: usize = 1000;
 
 type Context = RequestContext<RoleServer>;
