@@ -33,10 +33,12 @@ pub struct Step<'a> {
     /// As JSON.
     pub arguments: &'a str,
     pub expected: &'a str,
+    /// A call that is made first and not timed, and the field of its result that `%` becomes.
+    pub after: Option<(&'a Step<'a>, &'a str)>,
 }
 
 pub const fn step<'a>(tool: &'a str, arguments: &'a str, expected: &'a str) -> Step<'a> {
-    Step { tool, remark: "", arguments, expected }
+    Step { tool, remark: "", arguments, expected, after: None }
 }
 
 impl Ways {
@@ -55,7 +57,7 @@ impl Ways {
     }
 
     pub fn time(&mut self, bench: &mut Bench, row: &str, steps: &[Step]) {
-        for Step { tool, remark, arguments, expected } in steps {
+        for Step { tool, remark, arguments, expected, after } in steps {
             let callers: [(_, &mut dyn Caller); 3] = [
                 (HUBPORT, &mut self.alone),
                 (CONNECT, &mut self.shared.client),
@@ -64,7 +66,13 @@ impl Ways {
             let mut race = Race::with_rounds(ROUNDS);
             for (way, (name, caller)) in callers.into_iter().enumerate() {
                 race.add(name, move |round| {
-                    let filled = |text: &str| text.replace('#', &format!("n{way}r{round}"));
+                    let mut id = String::new();
+                    if let Some((first, field)) = after {
+                        let (_, result) = caller.call_any(first.tool, &first.arguments.parse()?)?;
+                        id = result["structuredContent"][field].to_string();
+                    }
+                    let name = format!("n{way}r{round}");
+                    let filled = |text: &str| text.replace('#', &name).replace('%', &id);
                     let (time, result) = caller.call_any(tool, &filled(arguments).parse()?)?;
                     let text = crate::mcp::text_of(&result);
                     let is_right = result["isError"] != true && text.contains(&filled(expected));
@@ -84,5 +92,8 @@ fn enable_http(hubport: &Path, home: &Path) -> Result<Value> {
     for variable in ["HUBPORT_HOME", "HOME", "XDG_DATA_HOME", "XDG_RUNTIME_DIR"] {
         command.env(variable, home);
     }
-    Ok(run(&mut command)?.parse()?)
+    // The bus is talkative, so its words are shown only with a failure.
+    let output = command.output()?;
+    ensure!(output.status.success(), "no token: {}", String::from_utf8_lossy(&output.stderr));
+    Ok(serde_json::from_slice(&output.stdout)?)
 }

@@ -25,6 +25,36 @@ const FILES: [Step; 12] = [
     step("move_file", r##"{"source": "#/b.txt", "destination": "#/c.txt"}"##, "#/c.txt"),
     step("delete_file", r##"{"path": "#/c.txt"}"##, "#/c.txt"),
 ];
+const BACKGROUND: Step =
+    step("execute_terminal", r#"{"command": "sleep 0.05", "is_background": true}"#, "bg_");
+const STARTED: Option<(&Step, &str)> = Some((&BACKGROUND, "process_id"));
+const COMMANDS: [Step; 6] = [
+    step("execute_terminal", r#"{"command": "echo $((6 * 7))"}"#, "42"),
+    step("execute_python", r#"{"code": "6 * 7"}"#, "42"),
+    Step { remark: "in the background", ..BACKGROUND },
+    Step { after: STARTED, ..step("list_processes", "{}", "%") },
+    Step { after: STARTED, ..step("read_process_output", r#"{"process_id": %}"#, "running") },
+    Step { after: STARTED, ..step("stop_process", r#"{"process_id": %}"#, "exit_code") },
+];
+const SCRIPTS: [Step; 4] = [
+    step("js_execute", r#"{"code": "const n: number = 6; n * 7"}"#, "42"),
+    step("event_dispatch", r##"{"type": "geprüft", "objectId": "#"}"##, "sequence"),
+    step("rag_patch", r##"{"chunks": [{"id": "#", "text": "Vertrag #"}]}"##, "chunkIds"),
+    step("rag_search", r##"{"query": "#"}"##, "Vertrag #"),
+];
+const FORM: &str = "name: greet
+type: command
+command: [echo, $(site)]
+fields: [{ name: site, type: enum, values: [shop, blog], required: true }]";
+const FILLED: &str = r#"{"form": "greet", "values": {"site": "shop"}}"#;
+const LAUNCH: Step = step("launch_job", FILLED, "payloadHash");
+const FORMS: [Step; 5] = [
+    step("list_forms", "{}", "greet"),
+    step("get_form", r#"{"name": "greet"}"#, "blog"),
+    step("resolve_field", FILLED, r#""complete":true"#),
+    LAUNCH,
+    Step { after: Some((&LAUNCH, "id")), ..step("get_job", r#"{"id": %}"#, "greet") },
+];
 
 pub fn run(bench: &mut Bench) -> Result<()> {
     let scratch = bench.programs.scratch()?;
@@ -39,6 +69,20 @@ pub fn run(bench: &mut Bench) -> Result<()> {
         let connector = ["filesystem-connector", "--permission", "full", "--path", &root];
         let connector = [&connector[..], &["--change-tracking-file", &tracking]].concat();
         Ways::start(bench, &connector)?.time(bench, "tools-files", &FILES);
+    }
+    let forms = format!("{folder}/forms");
+    fs::create_dir(&forms)?;
+    fs::write(format!("{forms}/greet.yml"), FORM)?;
+    let others: [(&str, &[&str], &[Step]); 4] = [
+        ("tools-commands", &["combined-executor"], &COMMANDS),
+        ("tools-sandbox", &["sandbox"], &COMMANDS[..2]),
+        ("tools-js", &["js-executor"], &SCRIPTS),
+        ("tools-forms", &["forms-connector", "--forms", &forms], &FORMS),
+    ];
+    for (row, connector, steps) in others {
+        if bench.wants(row) {
+            Ways::start(bench, connector)?.time(bench, row, steps);
+        }
     }
     Ok(())
 }
