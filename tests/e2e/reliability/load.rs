@@ -74,8 +74,8 @@ fn many_clients_get_right_answers_lose_no_write_and_leak_nothing() {
             .map(|it| quantile(&mut it.iter().map(figure).collect::<Vec<_>>(), 50))
             .collect();
         eprintln!("load: median {what} in each quarter: {medians:?}");
-        // The short form ends before caches and pools have filled.
-        assert!(amount(true, false) || medians[3] <= medians[1] * 5 / 4, "{what} grew");
+        // Abandoned HTTP sessions gather for the first five minutes, and the short form ends sooner.
+        assert!(amount(true, false) || medians[3] <= medians[2] * 11 / 10, "{what} grew");
     }
 }
 

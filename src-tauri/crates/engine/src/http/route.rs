@@ -116,7 +116,17 @@ impl Route {
         if let Some(new) = session_of(response.headers()).map(SessionId::from) {
             self.sessions.admit(new).await;
         }
-        if is_call { as_json(response).await } else { response }
+        if is_call {
+            return as_json(response).await;
+        }
+        // A session is in use for as long as its event stream is open.
+        response.map(|body| {
+            let held = move |frame| {
+                let _ = &in_use;
+                frame
+            };
+            body.map_frame(held).boxed()
+        })
     }
 
     fn revoke(&self) {

@@ -9,6 +9,8 @@ use rmcp::transport::streamable_http_server::session::local::LocalSessionManager
 use rmcp::transport::streamable_http_server::session::{SessionId, SessionManager};
 
 const MAX_SESSIONS_PER_SHARE: usize = 256;
+/// rmcp has the same limit, but counts our own notifications as use, and a busy share sends many.
+const MAX_IDLE: Duration = Duration::from_secs(300);
 
 pub(super) struct Sessions {
     manager: Arc<LocalSessionManager>,
@@ -16,7 +18,7 @@ pub(super) struct Sessions {
     uses: Mutex<HashMap<SessionId, (Instant, InUse)>>,
 }
 
-/// A session does not make way while a request holds this.
+/// A session does not make way while a request or a stream holds this.
 pub(super) type InUse = Arc<()>;
 
 impl Sessions {
@@ -45,11 +47,14 @@ impl Sessions {
             uses.retain(|id, _| open.contains_key(id));
             uses.entry(new).or_insert_with(|| (Instant::now(), InUse::default()));
             let idle = uses.iter().filter(|(_, (_, in_use))| Arc::strong_count(in_use) == 1);
-            let oldest = idle.min_by_key(|(_, (last, _))| *last).map(|(id, _)| id.clone());
-            let is_full = uses.len() > MAX_SESSIONS_PER_SHARE;
-            oldest.filter(|_| is_full).inspect(|id| drop(uses.remove(id)))
+            let mut idle: Vec<_> = idle.map(|(id, (last, _))| (*last, id.clone())).collect();
+            idle.sort();
+            let expired = idle.partition_point(|(last, _)| last.elapsed() > MAX_IDLE);
+            idle.truncate(expired.max(uses.len().saturating_sub(MAX_SESSIONS_PER_SHARE)));
+            idle.iter().for_each(|(_, id)| drop(uses.remove(id)));
+            idle
         };
-        if let Some(id) = unused {
+        for (_, id) in unused {
             let _ = self.manager.close_session(&id).await;
         }
     }
