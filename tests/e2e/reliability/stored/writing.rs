@@ -1,6 +1,6 @@
 //! Writes a home with every store in it. Add one whenever a stored format changes:
 //!
-//!     HOME_NAME=next npm test -- stored::writing -- --ignored
+//!     HOME_NAME=next cargo test -p hubport-tests stored::writing -- --ignored
 
 use std::os::unix::fs::symlink;
 use std::path::Path;
