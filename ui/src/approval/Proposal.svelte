@@ -1,4 +1,4 @@
-<!-- All that a call would do. `onread` is called once its very end has been in sight. -->
+<!-- All that a call would do. `onread` is told whether its very end is in sight, or was scrolled to. -->
 <script lang="ts">
   import type { Detail } from "../bindings";
   import Exact from "../components/Exact.svelte";
@@ -6,7 +6,7 @@
   import { size } from "../format";
   import { t, tOr } from "../i18n";
 
-  let { details, onread }: { details: Detail[]; onread: () => void } = $props();
+  let { details, onread }: { details: Detail[]; onread: (isRead: boolean) => void } = $props();
   /** Less than the padding, so that no text fits in it. */
   const SLACK_PIXELS = 6;
   const FLAGS = ["is_background", "recursive", "overwrite", "append"];
@@ -15,17 +15,21 @@
   let boxHeight = $state(0);
   let contentHeight = $state(0);
   let top = $state(0);
+  let wasAtEnd = $state(false);
   const isMeasured = $derived(boxHeight > 0 && contentHeight > 0);
   const goesOn = $derived(top + boxHeight + SLACK_PIXELS < contentHeight);
 
-  $effect(() => {
-    if (isMeasured && !goesOn) onread();
-  });
+  $effect(() => onread(isMeasured && (!goesOn || wasAtEnd)));
+
+  function onscroll() {
+    top = box?.scrollTop ?? 0;
+    wasAtEnd ||= !goesOn;
+  }
 </script>
 
 <div class="proposal card grow">
   <!-- svelte-ignore a11y_no_noninteractive_tabindex -->
-  <div class="box" role="group" aria-label={t("question.details")} tabindex="0" bind:this={box} bind:clientHeight={boxHeight} onscroll={({ currentTarget }) => (top = currentTarget.scrollTop)}>
+  <div class="box" role="group" aria-label={t("question.details")} tabindex="0" bind:this={box} bind:clientHeight={boxHeight} {onscroll}>
     <dl bind:offsetHeight={contentHeight}>
       {#each details as { name, text, omitted_bytes }, index (index)}
         <dt class="muted small">{tOr(`detail.${name}`, name)}</dt>

@@ -38,7 +38,7 @@
     </div>
   </header>
 
-  <Proposal details={question.details} onread={() => (isRead = true)} />
+  <Proposal details={question.details} onread={(now) => (isRead = now)} />
 
   {#if task.failure}
     <Notice tone="bad" {...task.failure} />

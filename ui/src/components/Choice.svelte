@@ -16,20 +16,9 @@
   });
 </script>
 
-<div>
+<div class="labelled">
   <label for={id}>{label}</label>
   <select {id} bind:value>
     {#each shown as option (option)}<option value={option}>{show(option)}</option>{/each}
   </select>
 </div>
-
-<style>
-  div {
-    display: grid;
-    gap: 5px;
-  }
-
-  label {
-    font-weight: 500;
-  }
-</style>

@@ -10,22 +10,13 @@
   const id = $props.id();
 </script>
 
-<div>
+<div class="labelled">
   <label for={id}>{label}</label>
   <textarea {id} aria-describedby="{id}-hint" autocomplete="off" autocapitalize="off" {...{ autocorrect: "off" }} spellcheck="false" bind:value {...rest}></textarea>
   <p id="{id}-hint" class="muted small">{hint}</p>
 </div>
 
 <style>
-  div {
-    display: grid;
-    gap: 5px;
-  }
-
-  label {
-    font-weight: 500;
-  }
-
   textarea {
     padding: 8px 10px;
     border: 1px solid var(--edge);

@@ -10,23 +10,14 @@
   const id = $props.id();
 </script>
 
-<div>
+<div class="labelled">
   <label for={id}>{label}</label>
   <input {id} aria-describedby={hint && `${id}-hint`} autocomplete="off" autocapitalize="off" spellcheck="false" bind:value {...rest} />
   {#if hint}<p id="{id}-hint" class="muted small">{hint}</p>{/if}
 </div>
 
 <style>
-  div {
-    display: grid;
-    gap: 5px;
-  }
-
   input[readonly] {
     background: var(--sunken);
-  }
-
-  label {
-    font-weight: 500;
   }
 </style>
