@@ -23,6 +23,7 @@ fn write_a_home() {
         let engine = scratch.start_engine();
         change_files(&scratch, &mut record);
         let asked = [fill_space(&scratch), launch_job(&scratch), add_other_shares(&scratch)];
+        add_what_needs_a_window_or_keyring();
         run(&scratch, "http listen 127.0.0.1:0");
         let shown = |question| json!({"answer": ask(&scratch, &question), "question": question});
         let mut answers: Vec<_> = asked.concat().into_iter().map(shown).collect();
@@ -31,7 +32,6 @@ fn write_a_home() {
         answers.insert(0, shown(json!("activity --json")));
         record["shown"] = answers.into();
         drop(engine);
-        add_what_needs_a_window_or_keyring();
         run(&scratch, "set proxy proxy.invalid:8080");
         (record["settings"], record["written"]) = (settings(), now().into());
         fs::write(RECORD, format!("{record:#}")).unwrap();
