@@ -61,6 +61,9 @@ fn every_request_is_logged_without_values() {
     let mut desk = Desk::with_fields(
         "- { name: t, type: text, maxLength: 12 }\n- { name: e, type: local, expression: \"if ($(t).length > 12) throw $(t)\" }",
     );
+    for method in ["tools/list", "ping", "prompts/list", "resources/list"] {
+        desk.client.request(method, json!({}));
+    }
     desk.names();
     desk.client.call("get_form", json!({"name": "f"}));
     desk.resolve(json!({"t": "Vertraulich"}));
@@ -72,6 +75,10 @@ fn every_request_is_logged_without_values() {
     let entries: Vec<_> =
         log.as_array().unwrap().iter().rev().map(|it| json!([it["tool"], it["outcome"]])).collect();
     let expected = json!([
+        ["initialize", "ok"],
+        ["tools/list", "ok"],
+        ["prompts/list", "ok"],
+        ["resources/list", "ok"],
         ["list_forms", "ok"],
         ["get_form", "ok"],
         ["resolve_field", "ok"],
@@ -81,6 +88,7 @@ fn every_request_is_logged_without_values() {
     ]);
     assert_eq!(json!(entries), expected);
     assert_has(&log[2], "form_incomplete: The form is not complete: t (invalid), e (invalid)");
+    assert_eq!(log[entries.len() - 1]["client"], log[0]["client"]);
     assert!(!log.to_string().contains("Vertraulich"), "{log:#}");
 }
 

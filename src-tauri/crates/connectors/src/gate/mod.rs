@@ -215,6 +215,15 @@ impl Gate {
         self.pass(sender, request, None, |_| Ok(Arguments::default()), run).await
     }
 
+    /// Logs a request that touches nothing, which only a share of forms keeps on record.
+    pub(crate) async fn note(&self, method: &str, sender: impl FnOnce() -> Sender) {
+        let is_forms = matches!(*self.0.config.lock(), Some(ConnectorConfig::Forms(_)));
+        if is_forms {
+            let request = self.request(&sender(), method, Vec::new(), None);
+            self.0.host.journal().log(request, Outcome::Ok, None).await;
+        }
+    }
+
     fn request(
         &self,
         sender: &Sender,

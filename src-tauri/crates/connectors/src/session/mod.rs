@@ -8,6 +8,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Duration;
 
+use rmcp::handler::server::common::reject_cursor;
 use rmcp::model::*;
 use rmcp::service::{RequestContext, SubscriptionContext};
 use rmcp::{ErrorData, RoleServer, ServerHandler};
@@ -66,8 +67,18 @@ impl Session {
 
     fn sender(&self, context: &Context) -> Sender {
         self.noticed();
+        self.sender_of(context)
+    }
+
+    fn sender_of(&self, context: &Context) -> Sender {
         let client = context.client_info().map(|client| client.name).unwrap_or_default();
         Sender { cancelled: context.ct.clone(), ..Sender::new(self.caller.via, client) }
+    }
+
+    /// For a request that is answered without the share's content.
+    async fn note(&self, method: &str, context: &Context) {
+        self.noticed();
+        self.gate.note(method, || self.sender_of(context)).await;
     }
 
     /// Passes a request that only a share of files can answer through the gate.
@@ -135,10 +146,10 @@ impl ServerHandler for Session {
         mut request: InitializeRequestParams,
         context: Context,
     ) -> Result<InitializeResult, ErrorData> {
-        self.noticed();
-        let result = self.negotiate_initialize(&request)?;
+        let result = self.negotiate_initialize(&request).inspect_err(|_| self.noticed())?;
         request.protocol_version = result.protocol_version.clone();
         context.peer.set_peer_info(request);
+        self.note("initialize", &context).await;
         Ok(result)
     }
 
@@ -154,14 +165,15 @@ impl ServerHandler for Session {
         tokio::spawn(self.ended.clone().run_until_cancelled_owned(forward));
     }
 
-    async fn discover(&self, _: Context) -> Result<DiscoverResult, ErrorData> {
-        self.noticed();
+    async fn discover(&self, context: Context) -> Result<DiscoverResult, ErrorData> {
+        self.note("server/discover", &context).await;
         Ok(DiscoverResult::from_server_info(
             self.supported_protocol_versions().into_owned(),
             self.get_info(),
         ))
     }
 
+    /// It is never logged: a client that keeps its connection alive would bury what it does.
     async fn ping(&self, _: Context) -> Result<(), ErrorData> {
         self.noticed();
         Ok(())
@@ -170,10 +182,19 @@ impl ServerHandler for Session {
     async fn list_tools(
         &self,
         _: Option<PaginatedRequestParams>,
-        _: Context,
+        context: Context,
     ) -> Result<ListToolsResult, ErrorData> {
-        self.noticed();
+        self.note("tools/list", &context).await;
         Ok(ListToolsResult::with_all_items(self.gate.list_tools()))
+    }
+
+    async fn list_prompts(
+        &self,
+        request: Option<PaginatedRequestParams>,
+        context: Context,
+    ) -> Result<ListPromptsResult, ErrorData> {
+        self.note("prompts/list", &context).await;
+        reject_cursor(request.as_ref()).map(|()| ListPromptsResult::default())
     }
 
     async fn call_tool(
@@ -213,6 +234,10 @@ impl ServerHandler for Session {
     ) -> Result<ListResourcesResult, ErrorData> {
         self.interests
             .send_if_modified(|interests| !std::mem::replace(&mut interests.listed, true));
+        if self.gate.state().connector.is_some_and(|it| downcast::<Filesystem>(it).is_none()) {
+            self.note(Use::List.method(), &context).await;
+            return Ok(ListResourcesResult::default());
+        }
         let cursor = request.and_then(|request| request.cursor);
         or_nothing(
             self.resource(&context, Use::List, None, |connector, call| {
@@ -225,9 +250,9 @@ impl ServerHandler for Session {
     async fn list_resource_templates(
         &self,
         _: Option<PaginatedRequestParams>,
-        _: Context,
+        context: Context,
     ) -> Result<ListResourceTemplatesResult, ErrorData> {
-        self.noticed();
+        self.note("resources/templates/list", &context).await;
         let readable =
             self.gate.state().connector().filter(|connector| Use::Read.check(connector).is_ok());
         Ok(ListResourceTemplatesResult::with_all_items(
@@ -254,6 +279,7 @@ impl ServerHandler for Session {
         context: Context,
     ) -> Result<CompleteResult, ErrorData> {
         if request.r#ref.as_resource_uri().is_none() || request.argument.name != "path" {
+            self.note(Use::Complete.method(), &context).await;
             return Ok(CompleteResult::default());
         }
         let typed = request.argument.value.as_str();
@@ -293,7 +319,7 @@ impl ServerHandler for Session {
                 let _ = self.follow(context, uri, &interests).await;
             }
         };
-        self.noticed();
+        self.note("subscriptions/listen", context).await;
         tokio::select! {
             _ = futures::future::join(forward, follow) => {}
             () = subscription.cancelled() => {}
@@ -318,9 +344,9 @@ impl ServerHandler for Session {
     async fn unsubscribe(
         &self,
         request: UnsubscribeRequestParams,
-        _: Context,
+        context: Context,
     ) -> Result<(), ErrorData> {
-        self.noticed();
+        self.note("resources/unsubscribe", &context).await;
         self.interests.send_modify(|interests| drop(interests.resources.remove(&request.uri)));
         Ok(())
     }
