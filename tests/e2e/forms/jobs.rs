@@ -46,7 +46,7 @@ fn a_job_is_recorded_under_the_user_and_can_be_read_after_a_restart() {
     let expected = json!({
         "id": 1, "form": "f", "status": "failed", "exit_code": 3, "start": null, "end": null,
         "user": "erika", "job_type": "command", "subjobs": [], "extravars": {"t": "a"},
-        "output": "{\"t\":\"a\"}\n1.10 $(x)\noops\n",
+        "step": null, "parent_id": null, "output": "{\"t\":\"a\"}\n1.10 $(x)\noops\n",
     });
     assert_eq!(job, expected);
     assert_eq!(desk.launch(json!({})), 2);

@@ -56,11 +56,16 @@ pub struct Job {
     id: i64,
     form: String,
     status: String,
+    /// These three are for jobs of several steps, and always empty.
+    step: (),
+    parent_id: (),
+    subjobs: [i64; 0],
     start: Timestamp,
+    #[serde(skip_serializing_if = "Option::is_none")]
     end: Option<Timestamp>,
     user: String,
     job_type: String,
-    subjobs: [i64; 0],
+    #[serde(skip_serializing_if = "Option::is_none")]
     exit_code: Option<i32>,
     extravars: serde_json::Value,
     pub output: String,
@@ -158,6 +163,8 @@ impl Jobs {
                 end: row.get::<_, Option<i64>>("ended")?.map(time::from_nanoseconds),
                 user: row.get("user")?,
                 job_type: row.get("job_type")?,
+                step: (),
+                parent_id: (),
                 subjobs: [],
                 exit_code: row.get("exit_code")?,
                 extravars: row.get::<_, String>("extravars")?.parse().unwrap_or_default(),

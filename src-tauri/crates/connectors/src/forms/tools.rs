@@ -16,7 +16,9 @@ use super::error::FormsError;
 use super::evaluator::Javascript;
 use crate::error::Error;
 use crate::gate::Call;
-use crate::tool::{Effect, Parameter, Reply, Shape, Tool, optional, required, structured};
+use crate::tool::{
+    Effect, Parameter, Reply, Shape, Tool, optional, required, structured, structured_verbatim,
+};
 
 const MAX_VALUES_BYTES: usize = 1 << 20;
 /// An answer holds this twice, once escaped.
@@ -184,7 +186,7 @@ async fn get_job(forms: Arc<Forms>, call: Arc<Call>) -> Reply {
         let kept: usize = job.output.split_inclusive('\n').rev().take(lines).map(str::len).sum();
         job.output.drain(..job.output.len() - kept);
     }
-    structured(job)
+    structured_verbatim(job)
 }
 
 fn values(call: &Call, name: &str) -> Result<Value, Error> {
