@@ -178,3 +178,14 @@ fn a_visible_error_blocks_the_launch_and_a_hidden_one_does_not() {
         json!({"on": false, "lenient": "undefined", "nothing": "spare"})
     );
 }
+
+#[test]
+fn dependencies_and_rules_read_a_computed_record_by_its_value_column() {
+    let mut desk = Desk::with_fields(
+        r#"
+- { name: taken, type: local, valueColumn: host, expression: "[{rack: 1, host: 'nb01'}]" }
+- { name: host, type: text, notIn: { field: taken }, dependencies: [{ name: taken, values: [nb01] }] }"#,
+    );
+    assert_eq!(desk.output(json!({"host": "nb02"})), json!({"host": "nb02"}));
+    assert_eq!(desk.resolve(json!({"host": "nb01"}))["invalid"], json!(["host"]));
+}

@@ -205,3 +205,9 @@ fn a_connector_that_runs_alone_names_broken_forms_on_stderr() {
     let stderr = desk.client.finish().stderr;
     assert_eq!(stderr.trim_end(), "hubport: warning: f.yml:5: `a`: `type` is missing");
 }
+
+#[test]
+fn enable_for_chat_is_read_like_any_other_flag() {
+    let mut desk = Desk::with_file(&(form_text("") + "enableForChat: no"));
+    assert_eq!(desk.client.call("list_forms", json!({}))["forms"][0]["enableForChat"], false);
+}

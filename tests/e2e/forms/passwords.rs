@@ -99,3 +99,35 @@ fn what_is_made_of_one_cannot_be_an_argument() {
     let mut desk = Desk::with_file(&FORM.replace("./run, $(logins)", "./run, $(url)"));
     assert_eq!(broken_rules(&desk.resolve(json!({"p": PASSWORD})), "url"), ["argument"]);
 }
+
+#[test]
+fn those_in_the_rows_that_a_form_starts_with_are_masked_however_they_are_written() {
+    let form = r#"
+constants: { USERS: [{ login: em, pin: Tresor }] }
+---
+{ name: user, type: subform, fields: [{ name: login, type: text }, { name: pin, type: password }] }
+---
+name: f
+type: command
+command: [./run, $(__values_file__)]
+fields:
+  - { name: constant, type: list, subform: user, default: $(USERS) }
+  - { name: computed, type: list, subform: user, runLocal: true, expression: "$(USERS).slice(0)" }
+  - { name: text, type: yaml, subform: user, default: "pin: Notiz" }
+  - { name: outer, type: table, tableFields: [{ name: inner, type: list, subform: user, default: [{ pin: Zeile }] }] }
+"#;
+    let mut desk = Desk::with_script(form, "cp \"$1\" got");
+    for name in ["f", "user"] {
+        assert_no_secret(desk.client.call("get_form", json!({"name": name})));
+    }
+    let values = json!({"outer": [{}]});
+    assert_no_secret(desk.resolve(values.clone()));
+    desk.run(values);
+    let got = fs::read_to_string(desk.scratch.path().join("forms/got")).unwrap();
+    let users = json!([{"login": "em", "pin": "Tresor"}]);
+    let expected = json!({
+        "constant": users, "computed": users, "text": {"pin": "Notiz"},
+        "outer": [{"inner": [{"pin": "Zeile"}]}],
+    });
+    assert_eq!(got.parse::<serde_json::Value>().unwrap(), expected);
+}

@@ -142,3 +142,38 @@ fn a_table_is_an_inline_subform_and_keeps_its_restrictions() {
         assert_eq!(desk.resolve(json!({"ports": rows}))["invalid"], json!(["ports"]), "{rows}");
     }
 }
+
+#[test]
+fn a_row_keeps_the_read_only_values_that_the_form_gave_it_and_takes_no_others() {
+    let mut desk = Desk::with_fields(
+        r#"
+- name: rooms
+  type: table
+  deleteMarker: gone
+  default: [{ id: 7, floor: 1, use: Lager, desks: [{ tag: A }] }, { id: 8, floor: 2 }]
+  tableFields:
+    - { name: id, type: number, readonly: true }
+    - { name: floor, type: number, readonly: true }
+    - { name: use, type: text }
+    - { name: desks, type: table, tableFields: [{ name: tag, type: text, readonly: true }] }"#,
+    );
+    let own = json!({"rooms": [
+        {"id": 7, "floor": 1, "use": "Lager", "desks": [{"tag": "A"}]},
+        {"id": 8, "floor": 2, "desks": []},
+    ]});
+    assert_eq!(desk.output(json!({})), own);
+    assert_eq!(desk.output(own.clone()), own);
+    let sent = json!([
+        {"id": "7", "use": "Archiv", "desks": [{"tag": "B"}]},
+        {"id": 8, "gone": true},
+        {"id": 7, "floor": 2},
+        {"id": 9},
+    ]);
+    let expected = json!([
+        {"id": 7, "floor": 1, "use": "Archiv", "desks": [{}]},
+        {"id": 8, "gone": true},
+        {"desks": []},
+        {"desks": []},
+    ]);
+    assert_eq!(desk.output(json!({"rooms": sent}))["rooms"], expected);
+}

@@ -1,9 +1,9 @@
 //! All forms of a folder.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use crate::code::Evaluator;
-use crate::form::{Form, Kind, Purpose, Rows, Subform};
+use crate::form::{Field, Form, Kind, Purpose, Rows, Subform};
 use crate::load::{Keys, Loader, VALUES_FILE};
 use crate::resolve::{RequestError, USER};
 use crate::value::{Record, Value, as_typed};
@@ -61,6 +61,7 @@ impl Catalog {
         catalog.problems.retain(|problem| !data_files.contains(&problem.file));
         catalog.drop_unusable();
         catalog.conceal_passwords();
+        catalog.conceal_passwords_in_rows();
         catalog
     }
 
@@ -226,6 +227,25 @@ impl Catalog {
         for (name, value) in variables.chain(&mut self.constants) {
             if names.contains(name) {
                 *value = value.concealed();
+            }
+        }
+    }
+
+    /// A constant that a list starts from holds the passwords of its rows.
+    fn conceal_passwords_in_rows(&mut self) {
+        let mut reads = BTreeSet::new();
+        for root in self.forms.values() {
+            let fields = self.family(root).into_iter().flat_map(Form::all_fields);
+            let sources = fields.filter(|field| field.rows().is_some()).flat_map(Field::inputs);
+            reads.extend(sources.map(|source| (root.name.clone(), source.name.clone())));
+        }
+        for (form, name) in reads {
+            let root = &self.forms[&form];
+            let Some(rows) = self.constant(root, &name) else { continue };
+            let rows = self.with_passwords_concealed(root, rows);
+            let own = self.forms.get_mut(&form).and_then(|root| root.variables.get_mut(&name));
+            if let Some(constant) = own.or_else(|| self.constants.get_mut(&name)) {
+                *constant = rows;
             }
         }
     }

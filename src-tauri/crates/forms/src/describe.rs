@@ -44,7 +44,7 @@ impl Catalog {
                 name: form.name.clone(),
                 description: given("description").map(Value::shown).unwrap_or_default().into(),
                 categories: given("categories").map_or(&[][..], Value::items).to_vec(),
-                enable_for_chat: given("enableForChat").is_none_or(Value::is_truthy),
+                enable_for_chat: form.enable_for_chat,
                 unsupported_reason: self.unsupported(form),
             }
         };
@@ -108,8 +108,10 @@ impl Catalog {
             };
             let dynamic = is_dynamic(&field.formula) || is_dynamic(&field.default);
             let needs = needs.iter().map(|&other| Value::from(&*form.fields[other].name));
-            if let Some(rows) = written.get_mut("default") {
-                *rows = self.with_passwords_concealed(form, rows);
+            for key in ["default", "tableFields"] {
+                if let Some(rows) = written.get_mut(key).filter(|_| field.rows().is_some()) {
+                    *rows = self.with_passwords_concealed(form, rows);
+                }
             }
             written.insert("dynamic".into(), Value::Bool(dynamic));
             written.insert("dependsOn".into(), needs.collect());

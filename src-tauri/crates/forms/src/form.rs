@@ -22,6 +22,7 @@ pub struct Form {
     pub(crate) restricted: Option<Mistake>,
     /// Why it can be resolved but not launched.
     pub(crate) unsupported: Option<Mistake>,
+    pub(crate) enable_for_chat: bool,
     /// As it is written, with secrets marked.
     pub(crate) definition: Value,
     pub(crate) file: String,
@@ -72,6 +73,8 @@ pub struct Field {
     /// Where it goes in the output, if anywhere.
     pub models: Vec<Vec<Step>>,
     pub as_credential: bool,
+    /// What stands for a computed record in dependencies and rules.
+    pub value_column: Option<String>,
 }
 
 pub enum Kind {
@@ -220,6 +223,11 @@ impl Field {
             Kind::List(rows) | Kind::Yaml(_, Some(rows)) => Some(rows),
             _ => None,
         }
+    }
+
+    /// An input that the caller cannot set.
+    pub fn is_readonly(&self) -> bool {
+        !self.editable && !matches!(self.kind, Kind::Computed)
     }
 
     /// What must be settled before it is resolved.

@@ -93,6 +93,7 @@ impl Loader<'_> {
             rules: self.rules(keys)?,
             models: if goes_out { models(keys, name)? } else { Vec::new() },
             as_credential,
+            value_column: keys.owned_text("valueColumn")?,
             kind,
         })
     }

@@ -67,6 +67,7 @@ impl<'a> Loader<'a> {
         Ok(Form {
             variables: self.variables(keys)?,
             restricted: self.restriction(keys)?,
+            enable_for_chat: keys.flag("enableForChat")?.unwrap_or(true),
             definition: definition(node),
             file: file.to_owned(),
             unsupported: self.unsupported,

@@ -48,13 +48,19 @@ impl Resolver<'_> {
         if scope.deleted && !field.editable && state.error.is_some() {
             return State { status: Status::Resolved, ..State::default() };
         }
+        let original = scope.original.get(&field.name);
+        let original = original.filter(|_| field.is_readonly() || field.rows().is_some());
+        if let Some(value) = original {
+            // The list's own expression may have made it of what the caller wrote.
+            start = Read { value: value.clone(), is_free: true };
+        }
         if let Kind::Choice(choice) = &field.kind {
             state.is_free = computed.is_free;
             state.options = Some(match field.formula {
                 Formula::None => choice.fixed.clone(),
                 _ => Arc::new(Options::new(&computed.value, &choice.columns)),
             });
-        } else if !computed.value.is_null() {
+        } else if !computed.value.is_null() && original.is_none() {
             state.source = if given.is_some() { Source::Input } else { Source::Computed };
             start = computed;
         } else if given.is_none() {

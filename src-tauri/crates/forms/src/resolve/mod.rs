@@ -18,6 +18,7 @@ use crate::code::Evaluator;
 use crate::form::{Form, Kind, Purpose};
 use crate::invocation::{Invocation, Refused};
 use crate::value::Value;
+use crate::yaml;
 use scope::{Globals, Parent, Violation};
 
 pub struct Request<'a> {
@@ -159,6 +160,13 @@ impl Catalog {
                     .collect(),
                 scalar => scalar.clone(),
             }
+        }
+        if let Some(text) = values.as_str() {
+            // A `yaml` field's row may be written as text.
+            let row = yaml::parse_value(text).ok().filter(|row| !row.is_scalar());
+            let row = row.map(|row| self.with_passwords_concealed(root, &row));
+            let has_password = row.is_some_and(|row| !row.secrets().is_empty());
+            return if has_password { values.concealed() } else { values.clone() };
         }
         if values.is_scalar() {
             return values.clone();

@@ -39,7 +39,11 @@ impl Resolver<'_> {
         }
         let (mut values, mut outputs, mut faults) = (Vec::new(), Vec::new(), Vec::new());
         for (index, given) in sent.iter().enumerate() {
-            let row = self.row(scope, subform, rows, given);
+            let original = match state.source {
+                Source::Input => original_of(given, subform, start.items()),
+                _ => Some(given),
+            };
+            let row = self.row(scope, subform, rows, given, original);
             values.push(row.value);
             outputs.push(row.output);
             faults.push(Faults { index: Some(is_list.then_some(index)), ..row.faults });
@@ -69,10 +73,18 @@ impl Resolver<'_> {
         Ok(())
     }
 
-    fn row(&mut self, parent: &Scope, subform: &Form, rows: &Rows, given: &Value) -> Row {
+    fn row(
+        &mut self,
+        parent: &Scope,
+        subform: &Form,
+        rows: &Rows,
+        given: &Value,
+        original: Option<&Value>,
+    ) -> Row {
         let mut scope =
             Scope::new(parent.globals, subform, given.clone(), Parent::Resolved(parent));
         (scope.depth, scope.deleted) = (parent.depth + 1, parent.deleted || rows.is_deleted(given));
+        scope.original = original.cloned().unwrap_or_default();
         // A deleted row gains nothing and needs nothing, but what it carries goes out, so is checked.
         if scope.deleted {
             let carried = subform.fields.iter().map(|field| given.get(&field.name).is_some());
@@ -95,7 +107,22 @@ impl Resolver<'_> {
     }
 }
 
-/// Rows have no identity, so their number and their markers tell what was added or removed.
+/// A sent row names one of the form's own by its read-only values, and so can keep but not set them.
+fn original_of<'a>(sent: &Value, subform: &Form, own: &'a [Value]) -> Option<&'a Value> {
+    // The caller knows a password only by its mask.
+    let is_key = |field: &&Field| field.is_readonly() && !matches!(field.kind, Kind::Password);
+    let keys = subform.fields.iter().filter(is_key);
+    let keys: Vec<_> = keys.filter_map(|it| Some((&it.name, sent.get(&it.name)?))).collect();
+    if keys.is_empty() {
+        return None;
+    }
+    own.iter().find(|row| {
+        keys.iter().all(|(name, value)| row.get(name).is_none_or(|own| own.is_like(value)))
+            && keys.iter().any(|(name, _)| row.get(name).is_some())
+    })
+}
+
+/// Rows need have no identity, so their number and their markers tell what was added or removed.
 fn check_changes(rows: &Rows, sent: &[Value], at_start: usize) -> Result<(), String> {
     let kept = sent.iter().filter(|row| !rows.is_inserted(row)).count();
     if !rows.allow_insert && (kept < sent.len() || kept > at_start) {

@@ -26,6 +26,8 @@ pub struct Scope<'a> {
     pub globals: &'a Globals<'a>,
     pub form: &'a Form,
     pub(super) given: Value,
+    /// The row that this one stands for, among those that the form starts its list with.
+    pub(super) original: Value,
     pub(super) parent: Parent<'a>,
     pub(super) states: Vec<State>,
     /// The fields that are asked for; `None` is all.
@@ -120,7 +122,8 @@ impl<'a> Scope<'a> {
         parent: Parent<'a>,
     ) -> Self {
         let states = form.fields.iter().map(|_| State::default()).collect();
-        Scope { globals, form, given, parent, states, reported: None, deleted: false, depth: 0 }
+        let (original, reported) = (Value::Null, None);
+        Scope { globals, form, given, original, parent, states, reported, deleted: false, depth: 0 }
     }
 
     pub fn read(&self, reference: &Reference, column: Column) -> Read {
@@ -183,8 +186,14 @@ impl<'a> Scope<'a> {
             let value = self.constant(&reference.name).map(|it| follow(it, &reference.path));
             return Read { value: value.unwrap_or_default(), is_free: false };
         };
-        let state = &self.states[position];
-        let value = match &self.form.fields[position].kind {
+        let (field, state) = (&self.form.fields[position], &self.states[position]);
+        let value = match &field.kind {
+            Kind::Computed
+                if let (Column::Value, Some(name), []) =
+                    (column, &field.value_column, &reference.path[..]) =>
+            {
+                cut(&state.value, Some(name))
+            }
             Kind::Choice(choice) if reference.path.is_empty() => match column {
                 Column::Placeholder => cut(&state.value, choice.columns.placeholder.as_deref()),
                 Column::Value => cut(&state.value, choice.columns.value.as_deref()),
