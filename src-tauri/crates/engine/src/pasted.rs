@@ -61,13 +61,13 @@ fn unwrap(pasted: &str, variable: &str) -> String {
 
 fn parse_with_default_scheme(text: &str, scheme: &str) -> Option<Url> {
     let has_scheme = text.split_once("://").is_some_and(|(front, _)| !front.contains('/'));
-    if has_scheme {
-        return Url::parse(text).ok();
-    }
-    // `https//hub` is a slip, not a machine named "https".
-    Url::parse(&format!("{scheme}://{text}"))
-        .ok()
-        .filter(|url| !matches!(url.host_str(), Some("http" | "https")))
+    let url = if has_scheme { Url::parse(text) } else { Url::parse(&format!("{scheme}://{text}")) };
+    // `https//hub` is a slip, not a machine named "https". URLs allow quotes in a name, but DNS does not.
+    let is_name = |name: &str| {
+        let is_allowed = |c: char| c.is_ascii_alphanumeric() || "-._".contains(c);
+        !matches!(name, "http" | "https") && name.chars().all(is_allowed)
+    };
+    url.ok().filter(|url| url.domain().is_none_or(is_name))
 }
 
 fn has_user(url: &Url) -> bool {
