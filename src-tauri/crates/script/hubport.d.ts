@@ -1,6 +1,7 @@
 // Scripts are TypeScript or JavaScript. The result is what the default export returns, else the
 // value of a top-level `return` or of the last expression. Top-level `await` works.
-// Each run starts fresh: only files, events and chunks last. There is no Node.js and no Intl.
+// Each run starts fresh: only files, events and chunks last. There is no Node.js.
+// toLocaleString and Intl (NumberFormat, DateTimeFormat, Collator) know de-DE, de-AT, de-CH, en-US and en-GB.
 //
 // The chat profile has fs, mcp and help. The automation profile has fetch instead.
 // Both have tools, events, chunks, the module "clye.ai", and the date and JSON helpers.
@@ -25,7 +26,7 @@ declare const fs: {
   pwd(): string;
   /** Gives the new working directory. */
   cd(path: string): Promise<string>;
-  /** Sorted by name. A `glob` with a slash or two stars also looks into folders. The result is iterable. */
+  /** Sorted by name. A `glob` with a slash or two stars also looks into folders. The result also reads like its `entries`. */
   ls(dir?: string, options?: { glob?: string; limit?: number; offset?: number; withStat?: boolean }): Promise<Listing>;
   /** Only the names. */
   readdir(dir?: string): Promise<string[]>;
@@ -44,7 +45,7 @@ declare const fs: {
   cp(source: string, destination: string, options?: { recursive?: boolean; overwrite?: boolean }): Promise<void>;
 };
 
-interface Listing extends Iterable<ListedEntry> {
+interface Listing extends Omit<readonly ListedEntry[], "entries">, Pick<ListedEntry[], "sort" | "reverse"> {
   entries: ListedEntry[];
   /** How many there are without `limit` and `offset`. */
   total: number;
@@ -218,6 +219,7 @@ declare function coalesce<T>(...values: (T | null | undefined)[]): T | undefined
 declare const console: Record<"log" | "info" | "debug" | "warn" | "error" | "dir" | "table" | "trace" | "group", (...values: unknown[]) => void> & {
   groupEnd(): void;
   assert(condition: unknown, ...values: unknown[]): void;
+  count(label?: string): void;
   time(label?: string): void;
   timeEnd(label?: string): void;
 };

@@ -122,6 +122,7 @@ fn all_fourteen_functions_work() {
         "is not JSON",
     );
     assert_fails(&mut client, "fs.ls('.', { limit: 'many' })", "do not fit");
+    assert_fails(&mut client, "fs.readFileSync('a.txt')", "Use await fs.readText");
 }
 
 #[test]
@@ -234,4 +235,12 @@ fn a_removed_share_leaves_no_workspace_to_its_successor() {
     scratch.run(&["share", "remove", "code"]);
     scratch.run(&["share", "add", "code", "js"]);
     assert_eq!(run(&mut scratch.client(&["connect", "code"]), "fs.exists('a.txt')"), false);
+}
+
+#[test]
+fn a_listing_reads_like_its_entries() {
+    let (_scratch, mut client) = js(&[]);
+    let code = "const all = await fs.ls(); [all.length, all[0].name, all.map((it) => it.name), all.reverse()[0].name, await fs.ls('out')]";
+    let empty = json!({"entries": [], "total": 0, "truncated": false});
+    assert_eq!(run(&mut client, code), json!([2, "out", ["out", "tmp"], "tmp", empty]));
 }

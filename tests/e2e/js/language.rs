@@ -224,7 +224,6 @@ fn the_helpers_work_for_german_dates_and_names() {
         ],
     );
     assert_fails(&mut client, "formatDate('30.02.2027')", "is not a date");
-    assert_fails(&mut client, "(1234.5).toLocaleString('de-DE')", "knows no locales");
 }
 
 #[cfg(unix)]

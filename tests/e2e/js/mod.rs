@@ -4,6 +4,7 @@ mod fetch;
 mod files;
 mod language;
 mod limits;
+mod locales;
 mod server;
 mod shares;
 

@@ -96,6 +96,7 @@ offer("data", "Blob", "TextDecoder", "TextEncoder", "coalesce", "crypto", "parse
 offer("dates", "addDays", "formatDate", "now");
 offer("fetch", "Headers", "Response");
 offer("inspect", "console");
+offer("intl", "Intl");
 offer("services", "addChunks", "deleteChunk", "deleteChunks", "getEvents", "lastEvent", "process", "tools");
 offer("timers", "clearInterval", "clearTimeout", "setInterval", "setTimeout");
 offer("url", "URL", "URLSearchParams");
@@ -105,16 +106,16 @@ define(String.prototype, "localeCompare", function (this: string, other: string,
   return shared.part("data").collate(String(this), String(other), options);
 });
 const LOCALISED = [
+  [Array.prototype, "toLocaleString"],
+  [BigInt.prototype, "toLocaleString"],
   [Number.prototype, "toLocaleString"],
   [Date.prototype, "toLocaleString"],
   [Date.prototype, "toLocaleDateString"],
   [Date.prototype, "toLocaleTimeString"],
 ] as const;
 for (const [prototype, name] of LOCALISED) {
-  const inEnglish = Reflect.get(prototype, name);
-  define(prototype, name, function (this: unknown, locale?: unknown, options?: unknown) {
-    if (locale === undefined && options === undefined) return inEnglish.call(this);
-    throw new RangeError(`${name} knows no locales here. Use formatDate(date, "dd.MM.yyyy") or toFixed.`);
+  define(prototype, name, function (this: unknown, locale?: unknown, options?: Record<string, unknown>) {
+    return shared.part("intl").localised(this, name, locale, options);
   });
 }
 

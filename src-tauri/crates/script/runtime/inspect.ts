@@ -3,6 +3,7 @@
 const MAX_DEPTH = 20;
 
 const NOT_NODE = "Scripts run without Node.js";
+const NO_SIGNAL = "fetch takes no signal, and ends with the script's time limit";
 const IN_CHAT = "Only the chat profile has it";
 /** Why a name that scripts often expect is not defined. */
 const ABSENT: Record<string, string> = {
@@ -13,7 +14,8 @@ const ABSENT: Record<string, string> = {
   require: `${NOT_NODE}; only "clye.ai" can be imported`,
   module: `${NOT_NODE}; write export default`,
   Buffer: `${NOT_NODE}; use Uint8Array, TextEncoder and btoa`,
-  Intl: "Use formatDate or toFixed",
+  AbortController: NO_SIGNAL,
+  AbortSignal: NO_SIGNAL,
   dispatchEvent: 'Import it from "clye.ai"',
   callMcpTool: 'Import it from "clye.ai"',
   getMcpResource: 'Import it from "clye.ai"',
@@ -69,7 +71,7 @@ const writer =
     native.log(JSON.stringify((prefix + format(values)).slice(0, native.maxOutput).toWellFormed()));
 
 const [log, warn, error] = ["", "[warn] ", "[error] "].map(writer);
-const started = new Map<string, number>();
+const [started, counts] = [new Map<string, number>(), new Map<string, number>()];
 
 export default {
   console: {
@@ -84,6 +86,7 @@ export default {
     warn,
     error,
     assert: (condition, ...values) => void (condition || error("Assertion failed:", ...values)),
+    count: (label = "default") => log(`${label}: ${counts.set(label, (counts.get(label) ?? 0) + 1).get(label)}`),
     time: (label = "default") => void started.set(label, performance.now()),
     timeEnd: (label = "default") => log(`${label}: ${(performance.now() - Number(started.get(label))).toFixed(1)} ms`),
   } satisfies typeof console,

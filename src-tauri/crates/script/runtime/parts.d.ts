@@ -13,16 +13,20 @@ declare const native: {
   decode(bytes: Uint8Array, label: string): string | undefined;
   url(address: string, base: string | undefined): string[] | undefined;
   random(): number;
+  zoneOffset(name: string, milliseconds: number): number | undefined;
 };
 
 declare const core: import("./core").Core;
 
 interface Parts {
   data: typeof import("./data").default;
+  dateFormat: typeof import("./date-format").default;
   dates: typeof import("./dates").default;
   fetch: typeof import("./fetch").default;
   files: typeof import("./files").default;
   inspect: typeof import("./inspect").default;
+  intl: typeof import("./intl").default;
+  numberFormat: typeof import("./number-format").default;
   services: typeof import("./services").default;
   timers: typeof import("./timers").default;
   url: typeof import("./url").default;
