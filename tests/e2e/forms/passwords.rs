@@ -131,3 +131,17 @@ fields:
     });
     assert_eq!(got.parse::<serde_json::Value>().unwrap(), expected);
 }
+
+#[test]
+fn one_cannot_become_a_key() {
+    let mut desk = Desk::with_fields(
+        r#"
+- { name: p, type: password }
+- { name: as_key, type: checkbox }
+- { name: login, type: local_out, expression: "$(as_key) ? {['for ' + $(p)]: 1} : {name: $(p)}" }"#,
+    );
+    assert_eq!(desk.output(json!({"p": "a"}))["login"], json!({"name": "********"}));
+    let resolved = desk.resolve(json!({"p": PASSWORD, "as_key": true}));
+    assert_has(&field(&resolved, "login")["error"], "into a key");
+    assert_no_secret(resolved);
+}

@@ -9,7 +9,7 @@ use crate::form::{Condition, Field, Formula, Kind, Test};
 use crate::mask::Mask;
 use crate::options::Options;
 use crate::placeholder::Template;
-use crate::value::Value;
+use crate::value::{Record, Value};
 
 /// Every row may read the same large value, so the sum over a request is limited.
 const MAX_COPIED_BYTES: usize = 64 << 20;
@@ -194,7 +194,13 @@ impl Resolver<'_> {
         self.spend(result.len())?;
         let result =
             serde_json::from_str(&result).map_err(|it| format!("its result is unfit: {it}"))?;
-        Ok(if secrets.is_empty() { result } else { conceal_new_texts(&result, inputs) })
+        if secrets.is_empty() {
+            return Ok(result);
+        }
+        if has_secret_key(&result, &secrets, code, inputs) {
+            return Err("it puts a password into a key, where it cannot be masked".into());
+        }
+        Ok(conceal_new_texts(&result, inputs))
     }
 
     fn spend(&mut self, bytes: usize) -> Result<(), String> {
@@ -207,6 +213,27 @@ impl Resolver<'_> {
         }
         Ok(())
     }
+}
+
+/// A key that the source or an input spells out is plain, even if a short password is part of it.
+fn has_secret_key(result: &Value, secrets: &[Arc<str>], code: &Template, inputs: &[Value]) -> bool {
+    let mut plain = HashSet::new();
+    for input in inputs {
+        input.walk(&mut |value| {
+            plain.extend(value.as_record().into_iter().flat_map(Record::keys).map(String::as_str));
+            if let Value::Text(text) = value {
+                plain.insert(&**text);
+            }
+        });
+    }
+    let is_secret = |key: &String| {
+        !plain.contains(key.as_str())
+            && secrets.iter().any(|secret| key.contains(&**secret))
+            && !code.pieces.iter().any(|piece| piece.contains(key))
+    };
+    let mut found = false;
+    result.walk(&mut |value| found |= value.as_record().is_some_and(|it| it.keys().any(is_secret)));
+    found
 }
 
 /// What an expression makes of a password is secret too, unless it is a text that was plain before.
