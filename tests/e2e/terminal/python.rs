@@ -39,6 +39,24 @@ fn state_is_kept_through_errors_and_exits() {
 }
 
 #[test]
+fn a_call_that_replaces_or_closes_its_streams_leaves_the_next_its_output() {
+    let (_scratch, mut client) = python();
+    execute(&mut client, "import io, os, sys");
+    for code in [
+        "sys.stdout = io.StringIO()",
+        "sys.stdout = io.TextIOWrapper(sys.stdout.buffer, encoding='utf-8')",
+        "sys.stdout = io.TextIOWrapper(sys.stdout.detach(), encoding='utf-8')",
+        "sys.stdout = open(sys.stdout.fileno(), 'w')",
+        "sys.stdout.close()",
+    ] {
+        let both = format!("{code}\n{}", code.replace("stdout", "stderr"));
+        assert_eq!(execute(&mut client, &both)["exit_code"], 0, "{code}");
+        let next = execute(&mut client, "print('Größe', end=''); _ = sys.stderr.write('zwei')");
+        assert_eq!([&next["stdout"], &next["stderr"]], ["Größe", "zwei"], "{code}");
+    }
+}
+
+#[test]
 fn output_of_children_belongs_to_the_call_and_is_bounded() {
     let (_scratch, mut client) = python();
     let code =

@@ -24,6 +24,20 @@ def serve():
     main = sys.modules["__main__"] = types.ModuleType("__main__")
     sys.argv = [""]
 
+    streams = {"stdout": sys.stdout, "stderr": sys.stderr}
+
+    def restore_streams():
+        for number, name in enumerate(("stdout", "stderr"), 1):
+            # First, since a wrapper that is dropped closes what it wraps.
+            setattr(sys, name, streams[name])
+            os.dup2(pipes[number - 1], number)
+            try:
+                streams[name].write("")
+            except ValueError:
+                raw = io.FileIO(number, "w", closefd=False)
+                streams[name] = io.TextIOWrapper(raw, "utf-8", "backslashreplace", write_through=True)
+                setattr(sys, name, streams[name])
+
     def notice_new_packages():
         user_site = site.USER_SITE
         if site.ENABLE_USER_SITE and user_site not in sys.path and os.path.isdir(user_site):
@@ -40,6 +54,7 @@ def serve():
 
     def exit_code_of(folder, code, name):
         try:
+            restore_streams()
             os.chdir(folder)
             notice_new_packages()
             run(code, name)
