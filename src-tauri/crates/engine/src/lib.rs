@@ -12,7 +12,8 @@ mod credentials;
 mod doctor;
 mod engine;
 mod error;
-#[cfg(all(test, unix))]
+#[cfg(test)]
+#[cfg(unix)]
 mod forms_tests;
 mod granted;
 mod home;
