@@ -88,3 +88,12 @@ fn a_wrong_event_or_query_is_named() {
     }
     assert_eq!(script(&mut client, "await getEvents()"), json!({"events": [], "nextCursor": null}));
 }
+
+#[test]
+fn numbers_come_back_to_the_last_digit() {
+    let scratch = Scratch::new();
+    let code = "const numbers = Array.from({length: 1000}, (_, n) => Math.sqrt(n) * 31.7);
+        await tools.event_dispatch({type: 't', data: {numbers}});
+        (await lastEvent()).data.numbers.filter((number, n) => number !== numbers[n])";
+    assert_eq!(script(&mut scratch.client(&["js-executor"]), code), json!([]));
+}
