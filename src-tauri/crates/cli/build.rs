@@ -4,6 +4,7 @@ use std::process::Command;
 use std::{env, io};
 
 const ICON: &str = "../../../icons/rendered/app.ico";
+const START_UP_ORDER: &str = "start-up.ld";
 
 fn main() -> io::Result<()> {
     println!("cargo::rerun-if-changed=build.rs");
@@ -11,6 +12,7 @@ fn main() -> io::Result<()> {
         return embed_windows_resources();
     }
     pack_relocations();
+    order_start_up_code()?;
     Ok(())
 }
 
@@ -32,6 +34,19 @@ fn pack_relocations() {
     if is_native && glibc_minor_version().is_some_and(|minor| minor >= 36) {
         println!("cargo::rustc-link-arg-bins=-Wl,-z,pack-relative-relocs");
     }
+}
+
+/// Scattered, the code of a start brings a third of the program into memory. Linkers other than
+/// the usual ones may not understand the script.
+fn order_start_up_code() -> io::Result<()> {
+    let is = |name, value| env::var(name).is_ok_and(|found| found == value);
+    let has_usual_linker = env::var_os("RUSTC_LINKER").is_none()
+        && !env::var("CARGO_ENCODED_RUSTFLAGS").is_ok_and(|flags| flags.contains("link"));
+    if is("CARGO_CFG_TARGET_OS", "linux") && is("PROFILE", "release") && has_usual_linker {
+        println!("cargo::rerun-if-changed={START_UP_ORDER}");
+        println!("cargo::rustc-link-arg-bins=-T{}", std::path::absolute(START_UP_ORDER)?.display());
+    }
+    Ok(())
 }
 
 fn glibc_minor_version() -> Option<u32> {

@@ -39,7 +39,6 @@ struct Shared {
     traces: Traces,
     web: Web,
     working_folder: OnceLock<PathBuf>,
-    program: PathBuf,
     data: PathBuf,
     cache: PathBuf,
     private: Mutex<Vec<PathBuf>>,
@@ -58,14 +57,13 @@ impl Host {
         Host(Arc::new(Shared {
             journal: Journal::new(&data),
             documents: Pool::new(program.clone()),
-            scripts: Workers::new(program.clone()),
+            scripts: Workers::new(program),
             questions: Questions::default(),
             shares: Shares::default(),
             spaces: Spaces::default(),
             traces: Traces::default(),
             web: Web::default(),
             working_folder: OnceLock::new(),
-            program,
             data,
             cache,
             private,
@@ -163,10 +161,6 @@ impl Host {
 
     pub(crate) fn scripts(&self) -> &Workers {
         &self.0.scripts
-    }
-
-    pub(crate) fn program(&self) -> &Path {
-        &self.0.program
     }
 
     pub(crate) fn data(&self) -> &Path {

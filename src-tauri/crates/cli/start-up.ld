@@ -1,0 +1,1 @@
+SECTIONS { .text.start-up : { *(.text._R*) } } INSERT BEFORE .text;
