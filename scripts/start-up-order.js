@@ -29,7 +29,7 @@ await once(server, "exit");
 // A name's hash changes with every dependency, so it is left open.
 const names = new Set([...readFileSync(calls, "utf8").matchAll(/^fn=(_ZN.*17h)[0-9a-f]{16}E/gm)].map((match) => match[1]));
 rmSync(scratch, { recursive: true });
-const sections = [...names].sort().flatMap((name) => [`.text.${name}*`]);
+const sections = [...names].sort().map((name) => `.text.${name}*`);
 writeFileSync(
   SCRIPT,
   `/* Written by scripts/start-up-order.js. A name that no longer exists does no harm. */

@@ -163,6 +163,7 @@ fn assets_are_read_only_and_nothing_else_is_in_reach() {
     let outside = scratch.write("outside.txt", "outside");
     scratch.write("chat/beside.txt", "beside");
     scratch.write("chat/workspace/project/.env", "secret");
+    #[cfg_attr(windows, allow(unused_mut))]
     let mut calls = vec![
         "writeText('assets/a.txt', '')",
         "writeText('../ASSETS/a.txt', '')",

@@ -35,3 +35,10 @@ impl Job {
         self.stopped.store(true, Relaxed);
     }
 }
+
+/// Runs work that blocks on a thread that may.
+pub async fn blocking<T: Send + 'static>(
+    work: impl FnOnce() -> Result<T, Error> + Send + 'static,
+) -> Result<T, Error> {
+    tokio::task::spawn_blocking(work).await.map_err(|_| Error::Internal)?
+}

@@ -43,7 +43,7 @@ pub use js::{Reach, Shares};
 pub use knowledge::{Space, StoredEvent};
 pub use session::{HANDSHAKE, ServeError, Session};
 pub use status::{BrokenForm, IndexProgress, RootState, RootStatus, RunningCommand, ShareActivity};
-pub use storage::{StorageError, from_json, open_database};
+pub use storage::{StorageError, create_private_dir, from_json, open_database};
 pub use time::{TimeError, parse_time};
 pub use tool::ToolInfo;
 pub use web::{Hub, Network, cryptography, explain};

@@ -1,6 +1,8 @@
 //! Where Hubport keeps its files.
 
 use std::env::consts::EXE_SUFFIX;
+#[cfg(unix)]
+use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::{env, fs, io};
 
@@ -125,19 +127,14 @@ pub(crate) fn short_hash(bytes: &[u8]) -> String {
     blake3::hash(bytes).to_hex()[..16].to_owned()
 }
 
-#[cfg(unix)]
+/// Also closes one that is open to others.
 fn create_private_folder(folder: &Path) -> io::Result<()> {
-    use std::os::unix::fs::{DirBuilderExt, PermissionsExt};
-
     match fs::metadata(folder) {
-        Ok(found) if found.permissions().mode() & 0o077 == 0 => Ok(()),
-        Ok(_) => fs::set_permissions(folder, fs::Permissions::from_mode(0o700)),
-        Err(_) => fs::DirBuilder::new().recursive(true).mode(0o700).create(folder),
+        #[cfg(unix)]
+        Ok(found) if found.permissions().mode() & 0o077 != 0 => {
+            fs::set_permissions(folder, fs::Permissions::from_mode(0o700))
+        }
+        Ok(_) => Ok(()),
+        Err(_) => hubport_connectors::create_private_dir(folder),
     }
-}
-
-/// The folders inherit the access list of the user's profile.
-#[cfg(windows)]
-fn create_private_folder(folder: &Path) -> io::Result<()> {
-    fs::create_dir_all(folder)
 }

@@ -10,6 +10,5 @@ pub fn digest(key: &[u8], value: impl Serialize) -> String {
     sorted.sort_all_objects();
     let keyed = |bytes: &[u8]| Sha256::new().chain_update(key).chain_update(bytes).finalize();
     let hash = keyed(&keyed(sorted.to_string().as_bytes()));
-    let digits: String = hash.iter().map(|byte| format!("{byte:02x}")).collect();
-    format!("sha256:{digits}")
+    format!("sha256:{}", hex::encode(hash))
 }

@@ -18,6 +18,7 @@ use crate::connector::Tools;
 use crate::error::{Error, describe};
 use crate::gate::Call;
 use crate::host::Host;
+use crate::job::blocking;
 use crate::page::Page;
 use crate::status::RootState;
 use crate::text::Layout;
@@ -266,10 +267,4 @@ fn save(file: &Path, record: &Record) -> std::io::Result<()> {
     written
         .and_then(|()| std::fs::rename(&temporary, file))
         .inspect_err(|_| drop(std::fs::remove_file(&temporary)))
-}
-
-async fn blocking<T: Send + 'static>(
-    work: impl FnOnce() -> Result<T, Error> + Send + 'static,
-) -> Result<T, Error> {
-    tokio::task::spawn_blocking(work).await.map_err(|_| Error::Internal)?
 }

@@ -14,6 +14,7 @@ use tokio::sync::watch;
 
 use super::error::FormsError;
 use crate::error::Error;
+use crate::job::blocking;
 use crate::storage::{StorageError, open_database, open_private, try_lock};
 use crate::time;
 
@@ -201,8 +202,8 @@ impl Jobs {
         work: impl FnOnce(&Jobs, &mut Connection) -> Result<T, StorageError> + Send + 'static,
     ) -> Result<T, Error> {
         let jobs = self.clone();
-        let done = tokio::task::spawn_blocking(move || jobs.on_database(|it| work(&jobs, it)));
-        Ok(done.await.map_err(|_| Error::Internal)?.map_err(FormsError::from)?)
+        blocking(move || Ok(jobs.on_database(|it| work(&jobs, it)).map_err(FormsError::from)?))
+            .await
     }
 
     fn on_database<T>(

@@ -16,6 +16,7 @@ use super::error::FormsError;
 use super::evaluator::Javascript;
 use crate::error::Error;
 use crate::gate::Call;
+use crate::job::blocking;
 use crate::tool::{
     Effect, Parameter, Reply, Shape, Tool, optional, required, structured, structured_verbatim,
 };
@@ -145,7 +146,7 @@ impl Forms {
         };
         let resolved = async {
             let _turn = self.resolving.acquire().await;
-            tokio::task::spawn_blocking(resolve).await.map_err(|_| Error::Internal)?
+            blocking(resolve).await
         };
         tokio::select! {
             resolved = resolved => resolved,

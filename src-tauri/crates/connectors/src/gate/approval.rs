@@ -82,7 +82,7 @@ impl Proposal {
         let mut summary: String = first.chars().take(SUMMARY_CHARACTERS).collect();
         summary.extend((summary.len() < first.len()).then_some('…'));
         Allowance {
-            digest: digest.finalize().iter().map(|byte| format!("{byte:02x}")).collect(),
+            digest: hex::encode(digest.finalize()),
             tool: tool.to_owned(),
             summary: visible(&summary),
         }

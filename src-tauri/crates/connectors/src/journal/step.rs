@@ -133,10 +133,7 @@ pub fn pump(
             length => length.at(shown)?,
         };
         if length == 0 {
-            return Ok(Content {
-                size,
-                sha256: hasher.finalize().iter().map(|byte| format!("{byte:02x}")).collect(),
-            });
+            return Ok(Content { size, sha256: hex::encode(hasher.finalize()) });
         }
         hasher.update(&buffer[..length]);
         sink(&buffer[..length])?;

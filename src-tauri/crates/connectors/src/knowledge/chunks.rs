@@ -10,6 +10,7 @@ use super::uploads::{self, Source};
 use super::{Space, SpaceError, begin_write, require_room};
 use crate::error::Error;
 use crate::host::Host;
+use crate::job::blocking;
 use crate::storage;
 
 /// Text and metadata as JSON. A search result holds it twice, and must fit into one message.
@@ -67,11 +68,11 @@ impl Space {
         let delete: Vec<_> =
             delete.collect::<Result<_, _>>().map_err(|problem| Error::argument("id", problem))?;
         let host = self.host.clone();
-        let given = tokio::task::spawn_blocking(move || {
+        let given = blocking(move || {
             let parse = |(position, chunk)| Given::parse(position, chunk, &host);
             chunks.into_iter().enumerate().map(parse).collect::<Result<Vec<_>, _>>()
         });
-        let given = given.await.map_err(|_| Error::Internal)??;
+        let given = given.await?;
         self.with(move |connection| write(connection, given, &delete)).await
     }
 }

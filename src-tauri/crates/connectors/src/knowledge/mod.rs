@@ -23,6 +23,7 @@ pub use uploads::is_file;
 
 use crate::error::{Error, Fault};
 use crate::host::Host;
+use crate::job::blocking;
 use crate::storage::{self, StorageError};
 
 const MIGRATIONS: [&str; 1] = [include_str!("schema.sql")];
@@ -106,11 +107,11 @@ impl Space {
     ) -> Result<T, Error> {
         let (turn, database) =
             (self.database.turn.clone().lock_owned().await, self.database.clone());
-        let done = tokio::task::spawn_blocking(move || {
+        blocking(move || {
             let _turn = turn;
-            database.with(work)
-        });
-        Ok(done.await.map_err(|_| Error::Internal)??)
+            Ok(database.with(work)?)
+        })
+        .await
     }
 }
 

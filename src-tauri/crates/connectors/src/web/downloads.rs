@@ -10,7 +10,6 @@ use futures::{StreamExt, TryStreamExt, stream};
 use parking_lot::Mutex;
 use sha2::{Digest, Sha256};
 use tokio::io::AsyncWriteExt;
-use tokio::task::spawn_blocking;
 use url::Url;
 
 use super::hub::patiently;
@@ -19,6 +18,7 @@ use crate::confine::{Dir, Intent, Kind, Open, Place, name};
 use crate::error::{Context, Error};
 use crate::gate::Call;
 use crate::host::Host;
+use crate::job::blocking;
 use crate::tool::{Parameter, Shape, optional};
 
 const MAX_FILES: usize = 100;
@@ -97,8 +97,7 @@ impl Downloads {
         }
         let staged: Vec<_> = stream::iter(downloads).buffered(AT_ONCE).try_collect().await?;
         let (downloads, locate) = (self.clone(), locate.clone());
-        let placed = spawn_blocking(move || downloads.put_in_place(&staged, &locate));
-        placed.await.map_err(|_| Error::Internal)?
+        blocking(move || downloads.put_in_place(&staged, &locate)).await
     }
 
     async fn download(
@@ -111,8 +110,7 @@ impl Downloads {
         locate: &Locate,
     ) -> Result<Staged, Error> {
         let (path, locate) = (dest_path.to_owned(), locate.clone());
-        let staged = spawn_blocking(move || Staged::create(path, &locate));
-        let (staged, file) = staged.await.map_err(|_| Error::Internal)??;
+        let (staged, file) = blocking(move || Staged::create(path, &locate)).await?;
         let mut file = tokio::fs::File::from_std(file);
         let mut response = hub.open(&self.host, url).await.map_err(|why| failed(file_ref, why))?;
         let (announced, mut size) = (response.content_length().unwrap_or_default(), 0);

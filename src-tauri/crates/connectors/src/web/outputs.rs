@@ -14,6 +14,7 @@ use super::Locate;
 use crate::confine::{Intent, Open, Stat};
 use crate::error::{Context, Error};
 use crate::filesystem::mime_type;
+use crate::job::blocking;
 use crate::runner::on_drive;
 use crate::text::read_range;
 use crate::tool::{Parameter, Shape, optional};
@@ -92,8 +93,7 @@ impl Outputs {
             Some(Ok(part)) if (1..=link.parts()).contains(&part) => part,
             _ => return Err(Error::unsuitable(&link.path, link.how_to_read())),
         };
-        let read = tokio::task::spawn_blocking(move || link.read(part, uri));
-        read.await.map_err(|_| Error::Internal)?
+        blocking(move || link.read(part, uri)).await
     }
 }
 

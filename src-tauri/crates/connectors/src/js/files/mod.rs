@@ -19,7 +19,7 @@ use self::workspace::{Folder, OUT, WORKSPACE};
 use super::services::json;
 use crate::confine::{Intent, Kind, name};
 use crate::error::Error;
-use crate::job::Job;
+use crate::job::{Job, blocking};
 
 pub struct Files {
     workspace: Arc<Workspace>,
@@ -76,9 +76,9 @@ impl Files {
     pub async fn serve(self: &Arc<Self>, request: Request) -> Result<Answer, Refusal> {
         let waiting = Waiting(&self.job);
         let (files, turn) = (self.clone(), self.workspace.usage.clone().lock_owned().await);
-        let done = tokio::task::spawn_blocking(move || files.perform(request, turn)).await;
+        let done = blocking(move || files.perform(request, turn)).await;
         std::mem::forget(waiting);
-        done.unwrap_or(Err(Error::Internal)).map_err(refusal)
+        done.map_err(refusal)
     }
 
     /// As the script would name them.
