@@ -2,6 +2,7 @@
 
 use std::io;
 
+use auto_launch::{AutoLaunch, WindowsEnableMode};
 use windows_registry::CURRENT_USER;
 
 const RUN: &str = r"SOFTWARE\Microsoft\Windows\CurrentVersion\Run";
@@ -12,13 +13,11 @@ pub fn read(name: &str) -> Option<String> {
 }
 
 pub fn write(name: &str, command: &[String]) -> io::Result<()> {
-    CURRENT_USER.create(RUN)?.set_string(name, command.join(" "))?;
-    if is_switched_off(name) {
-        CURRENT_USER.create(APPROVED)?.remove_value(name)?;
-    }
-    Ok(())
+    let entry = AutoLaunch::new(name, &command[0], WindowsEnableMode::CurrentUser, &command[1..]);
+    entry.enable().map_err(io::Error::other)
 }
 
+/// auto-launch would also remove an entry that IT has made for the machine.
 pub fn remove(name: &str) -> io::Result<()> {
     Ok(CURRENT_USER.create(RUN)?.remove_value(name)?)
 }
