@@ -205,6 +205,8 @@ pub fn read_range(
     buffer: &mut Vec<u8>,
 ) -> io::Result<bool> {
     buffer.clear();
+    // Without room, the reads start at 32 bytes.
+    buffer.reserve(HEAD_BYTES.min(length as usize) + 1);
     file.seek(SeekFrom::Start(offset))?;
     file.take(length + 1).read_to_end(buffer)?;
     let ended = buffer.len() as u64 <= length;
