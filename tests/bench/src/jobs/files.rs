@@ -2,6 +2,7 @@
 
 use std::fs;
 use std::path::Path;
+use std::process::Command;
 use std::thread::sleep;
 use std::time::Duration;
 
@@ -10,7 +11,7 @@ use serde_json::{Value, json};
 
 use crate::Bench;
 use crate::mcp::{Client, text_of};
-use crate::programs::{CONNECT, HUBPORT, Hubport, REFERENCE_SERVER, RUST_SERVER};
+use crate::programs::{self, CONNECT, HUBPORT, Hubport, Programs, REFERENCE_SERVER, RUST_SERVER};
 use crate::race::Race;
 use crate::report::{Target, describe_bytes};
 
@@ -82,7 +83,10 @@ pub fn run(bench: &mut Bench) -> Result<()> {
         peers.push((peer, bench.programs.peer(peer, folder)?));
     }
     if bench.wants("files-memory") {
-        report_idle_memory(bench, &hubports[0].1.client, &peers);
+        let installed = start_from_disk(bench, folder)?;
+        let own =
+            [("Hubport, as just built", &hubports[0].1), ("Hubport, from the disk", &installed)];
+        report_idle_memory(bench, own.map(|(name, it)| (name, &it.client)), &peers);
     }
     if bench.wants("files-start") {
         race_start(bench, folder, &hubports);
@@ -145,13 +149,26 @@ fn race_start(bench: &mut Bench, folder: &Path, hubports: &[(&'static str, Hubpo
     bench.report.add_race("files-start", "Start-up", Target::Level, standings);
 }
 
-fn report_idle_memory(bench: &mut Bench, hubport: &Client, peers: &[(&str, Client)]) {
+/// Linux keeps a file that has just been written in large blocks, and counts each block that a
+/// process touches. This copy is read as after a restart of the computer.
+fn start_from_disk(bench: &Bench, folder: &Path) -> Result<Hubport> {
+    let cache = bench.programs.cache.clone();
+    let programs = Programs { hubport: cache.join("bin/hubport"), cache };
+    fs::copy(&bench.programs.hubport, &programs.hubport)?;
+    fs::File::open(&programs.hubport)?.sync_all()?;
+    let mut evict = Command::new("dd");
+    evict.arg(format!("if={}", programs.hubport.display()));
+    programs::run(evict.args(["iflag=nocache", "count=0", "status=none"]))?;
+    programs.standalone(folder)
+}
+
+fn report_idle_memory(bench: &mut Bench, own: [(&str, &Client); 2], peers: &[(&str, Client)]) {
     const MAX_MEMORY: u64 = 12 << 20;
     sleep(Duration::from_secs(1));
     let peers = peers.iter().map(|(name, client)| (*name, client));
-    for (name, client) in [(HUBPORT, hubport)].into_iter().chain(peers) {
+    for (name, client) in own.into_iter().chain(peers) {
         let memory = client.process.memory();
-        let limit = (name == HUBPORT).then_some(("12 MiB", memory <= MAX_MEMORY));
+        let limit = name.starts_with(HUBPORT).then_some(("12 MiB", memory <= MAX_MEMORY));
         let what = format!("Idle memory, {name}");
         bench.report.add_cost("files-memory", &what, describe_bytes(memory), limit);
     }

@@ -223,11 +223,13 @@ fn time_commands(
     let mut race = Race::with_rounds(20);
     race.add(HUBPORT, |_| {
         let started = Instant::now();
-        let outputs =
-            commands.iter().map(|it| programs::run(&mut bench.programs.hubport(home, it)));
-        let outputs = outputs.collect::<Result<Vec<_>>>()?;
+        let outputs = commands.iter().map(|it| bench.programs.hubport(home, it).output());
+        let outputs = outputs.collect::<Result<Vec<_>, _>>()?;
         let time = started.elapsed();
-        ensure!(outputs.iter().all(|output| output.contains(expected)), "`{expected}` is missing");
+        for output in outputs {
+            let is_right = String::from_utf8(output.stdout)?.contains(expected);
+            ensure!(output.status.success() && is_right, "{commands:?} gave a wrong answer");
+        }
         Ok(time)
     });
     let time = race.run().remove(0).1?;
