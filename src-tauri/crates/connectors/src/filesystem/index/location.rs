@@ -18,6 +18,7 @@ const SLOTS: usize = 4;
 const UNUSED_KEPT: Duration = Duration::from_secs(30 * 86_400);
 /// How long an index that has just been stopped may take to let go.
 const RELEASE_WAIT: Duration = Duration::from_secs(3);
+const REMOVAL_ROUNDS: usize = 3;
 
 pub struct Slot {
     pub file: PathBuf,
@@ -46,13 +47,14 @@ impl Slot {
 /// Removes all of a share's indexes.
 pub fn remove_indexes(host: &Host, share: &str) {
     let folder = folder(host, share);
-    // Windows cannot remove an index until its last reader has closed it.
-    if std::fs::remove_dir_all(&folder).is_err() && folder.exists() {
-        std::thread::spawn(move || {
+    let _ = std::fs::remove_dir_all(&folder);
+    // One may be being opened just now, and Windows cannot remove one that is open.
+    std::thread::spawn(move || {
+        for _ in 0..REMOVAL_ROUNDS {
             std::thread::sleep(RELEASE_WAIT);
             remove_where(&folder, |_, _| true);
-        });
-    }
+        }
+    });
 }
 
 /// Waits for the indexes of a share's former settings to be let go, and removes those that differ.
@@ -71,13 +73,15 @@ pub fn remove_all_but(mounts: &[std::sync::Arc<Mount>]) {
 fn remove_where(folder: &Path, stale: impl Fn(&str, Duration) -> bool) -> bool {
     let mut all_free = true;
     for entry in std::fs::read_dir(folder).into_iter().flatten().flatten() {
-        let (lock, name) = (entry.path(), entry.file_name().to_string_lossy().into_owned());
-        let unused = entry
+        let (lock, name) = (entry.path().with_extension("lock"), entry.file_name());
+        let name = name.to_string_lossy();
+        let unused = lock
             .metadata()
             .and_then(|metadata| metadata.modified())
             .ok()
             .and_then(|time| time.elapsed().ok());
-        match name.ends_with(".lock").then(|| try_lock(&lock)) {
+        // A removal that failed half way leaves a database without its lock file.
+        match name.ends_with(".sqlite").then(|| try_lock(&lock)) {
             // The lock file stays, since another process may have opened it already.
             Some(Ok(Some(_held))) if stale(&name, unused.unwrap_or_default()) => {
                 remove_database(&lock.with_extension("sqlite"))
