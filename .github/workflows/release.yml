@@ -35,7 +35,7 @@ jobs:
       - uses: ./.github/actions/toolchain
         with:
           targets: x86_64-pc-windows-gnu
-      - run: sudo apt-get update && sudo apt-get install --yes --no-install-recommends gcc-mingw-w64-x86-64 nsis osslsigncode wine wine64 wixl
+      - run: sudo apt-get update && sudo apt-get install --yes --no-install-recommends gcc-mingw-w64-x86-64 nsis osslsigncode wine wine64 wine64-preloader wixl
       - run: node installer/windows.js
         env:
           HUBPORT_SIGNER: ${{ secrets.WINDOWS_CERTIFICATE && 'installer/windows/sign' || '' }}
