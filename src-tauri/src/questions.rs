@@ -13,6 +13,10 @@ use ts_rs::TS;
 use crate::shell::Shell;
 use crate::{notifications, window};
 
+/// Windows and macOS honour `focused(false)` only for a window that is visible when it is made.
+/// Showing it later gives it the keyboard.
+const STARTS_VISIBLE: bool = !cfg!(target_os = "linux");
+
 pub type Waiting = watch::Receiver<Vec<Arc<Question>>>;
 
 /// The owner is asked one question at a time, the oldest first.
@@ -61,6 +65,7 @@ fn open(shell: &Shell, first_id: u32) -> tauri::Result<WebviewWindow> {
         .visible_on_all_workspaces(true)
         // The owner may be typing elsewhere, and no key of that must land here.
         .focused(false)
+        .visible(STARTS_VISIBLE)
         .build()?;
     let shell = shell.clone();
     window.on_window_event(move |event| {
@@ -74,7 +79,9 @@ fn open(shell: &Shell, first_id: u32) -> tauri::Result<WebviewWindow> {
 }
 
 fn reveal(window: &WebviewWindow) -> tauri::Result<()> {
-    window.show()?;
+    if !STARTS_VISIBLE {
+        window.show()?;
+    }
     window.request_user_attention(Some(UserAttentionType::Informational))
 }
 
