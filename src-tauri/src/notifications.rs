@@ -15,7 +15,7 @@ pub async fn announce(shell: Shell) {
         let snapshot = snapshots.borrow_and_update().clone();
         for alert in announcer.due(&snapshot, Language::of(&snapshot.preferences), Instant::now()) {
             // The window in front already says it.
-            if !window::get(&shell.app).is_some_and(|window| window.is_focused().unwrap_or(false)) {
+            if !window::has_focus() {
                 show(&shell, &alert.title, &alert.body);
             }
         }

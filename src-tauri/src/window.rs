@@ -1,28 +1,42 @@
 //! The main window. Closing destroys it, which ends the web process.
 
+use std::sync::atomic::{AtomicBool, Ordering};
+
 use hubport_engine::{SignIn, Snapshot};
-use tauri::async_runtime::spawn;
+use tauri::async_runtime::{spawn, spawn_blocking};
 use tauri::webview::PageLoadEvent;
 use tauri::{
     AppHandle, Manager, Url, WebviewUrl, WebviewWindow, WebviewWindowBuilder, WindowEvent, Wry,
 };
+use tokio::sync::Mutex;
 
 use crate::shell::Shell;
 use crate::{notifications, view};
 
 const LABEL: &str = "main";
 
+/// Tauri takes a label only once its window is made, so a double click would make two.
+static OPENING: Mutex<()> = Mutex::const_new(());
+/// Tauri's `is_focused` is false on Windows while the web view has the keyboard; its events hold.
+static HAS_FOCUS: AtomicBool = AtomicBool::new(false);
+
 pub fn get(app: &AppHandle) -> Option<WebviewWindow> {
     app.get_webview_window(LABEL)
 }
 
+pub fn has_focus() -> bool {
+    HAS_FOCUS.load(Ordering::Relaxed)
+}
+
 pub fn open(app: &AppHandle) {
     let Some(shell) = app.try_state::<Shell>().map(|state| Shell::clone(&state)) else { return };
+    let Ok(opening) = OPENING.try_lock() else { return };
     // On Windows, making a window inside an event handler deadlocks.
-    spawn(async move {
+    spawn_blocking(move || {
         if let Err(error) = bring_up(shell) {
             tracing::error!(%error, "cannot open the window");
         }
+        drop(opening);
     });
 }
 
@@ -61,7 +75,13 @@ fn bring_up(shell: Shell) -> tauri::Result<()> {
         .min_inner_size(760.0, 520.0)
         .build()?;
     window.on_window_event(move |event| match event {
-        WindowEvent::Focused(true) => drop(spawn(on_focus(shell.clone()))),
+        WindowEvent::Focused(true) => {
+            HAS_FOCUS.store(true, Ordering::Relaxed);
+            spawn(on_focus(shell.clone()));
+        }
+        WindowEvent::Focused(false) | WindowEvent::Destroyed => {
+            HAS_FOCUS.store(false, Ordering::Relaxed);
+        }
         WindowEvent::CloseRequested { .. } => drop(spawn(on_closed(shell.clone()))),
         _ => {}
     });

@@ -40,6 +40,21 @@ fn closing_the_window_ends_the_web_process_and_sharing_goes_on() {
 }
 
 #[test]
+fn starts_in_quick_succession_open_one_window() {
+    let desktop = Desktop::new();
+    let _app = desktop.log_in();
+    desktop.tray();
+    let starts = [(); 4].map(|()| desktop.start(&mut desktop.scratch.command(app())));
+    for mut start in starts {
+        assert_eq!(start.wait(), Some(0));
+    }
+    wait_until("the window", || desktop.window_named("Hubport").is_some());
+    // Hidden ones count too, as a second window may still be loading.
+    let windows = desktop.xdotool(&["search", "--name", "^Hubport$"]);
+    assert_eq!(windows.lines().count(), 1, "{windows}");
+}
+
+#[test]
 fn the_autostart_entry_follows_the_program_unless_the_system_has_it_switched_off() {
     let desktop = Desktop::new();
     let scratch = &desktop.scratch;
