@@ -112,6 +112,7 @@ fn on_event(app: &AppHandle, event: RunEvent) {
         // Without a code, the last window has closed; Quit gives one.
         RunEvent::ExitRequested { code: None, api, .. } => api.prevent_exit(),
         RunEvent::Exit => {
+            tray::remove(app);
             if let Some(shell) = app.try_state::<Shell>() {
                 block_on(shell.engine.shutdown());
             }

@@ -8,6 +8,7 @@ use serde::Serialize;
 use tauri::async_runtime::spawn;
 use tauri::{Emitter, UserAttentionType, WebviewWindow, WindowEvent};
 use tokio::sync::watch;
+use tokio::task::block_in_place;
 use ts_rs::TS;
 
 use crate::shell::Shell;
@@ -42,7 +43,8 @@ pub async fn attend(shell: Shell) -> Result<(), watch::error::RecvError> {
         // A notification may show on a locked screen, so it leaves the command out.
         let body = language.fill("notify.question-body", &[("share", &oldest.share)]);
         notifications::show(&shell, &language.text("notify.question"), &body);
-        let window = open(&shell, oldest.id)
+        // This waits for the main thread, and must not hold up the engine's tasks meanwhile.
+        let window = block_in_place(|| open(&shell, oldest.id))
             .inspect_err(|error| tracing::error!(%error, "cannot ask the owner"))
             .ok();
         while !waiting.borrow_and_update().is_empty() {

@@ -1,25 +1,31 @@
 //! Draws the engine's menu in the system tray.
 
+use std::time::Duration;
+
 use hubport_engine::menu::{Action, Icon, Item, Language, Menu};
 use hubport_engine::{Error, Snapshot};
 use jiff::tz::TimeZone;
 use tauri::async_runtime::spawn;
 use tauri::image::Image;
-use tauri::include_image;
 use tauri::menu::{CheckMenuItem, MenuBuilder, MenuItem};
-use tauri::tray::{MouseButton, MouseButtonState, TrayIcon, TrayIconBuilder, TrayIconEvent};
+use tauri::tray::{MouseButton, MouseButtonState, TrayIconBuilder, TrayIconEvent};
+use tauri::{AppHandle, include_image};
 use tokio::sync::mpsc;
+use tokio::task::block_in_place;
 
 use crate::shell::{HOUR, Shell};
 use crate::{notifications, window};
 
+const ID: &str = "main";
 /// Clicks that wait while an earlier one is carried out.
 const MAX_WAITING_CLICKS: usize = 16;
+/// Windows refuses a new icon while there is no taskbar, as just after a login.
+const REDRAW_WAIT: Duration = Duration::from_secs(5);
 
 pub fn show(shell: &Shell) -> tauri::Result<()> {
     let (clicks, actions) = mpsc::channel(MAX_WAITING_CLICKS);
     let menu = menu_of(&shell.snapshot());
-    let tray = TrayIconBuilder::with_id("main")
+    TrayIconBuilder::with_id(ID)
         .icon_templated(image(menu.summary.icon))
         .tooltip(tooltip(&menu))
         .menu(&native_menu(shell, &menu.items)?)
@@ -38,18 +44,19 @@ pub fn show(shell: &Shell) -> tauri::Result<()> {
             }
         })
         .build(&shell.app)?;
-    spawn(keep_current(shell.clone(), tray, menu, actions));
+    spawn(keep_current(shell.clone(), menu, actions));
     Ok(())
 }
 
-async fn keep_current(
-    shell: Shell,
-    tray: TrayIcon,
-    mut shown: Menu,
-    mut actions: mpsc::Receiver<Action>,
-) {
+/// The icon goes with its last handle, so none is kept. Windows would show it after the exit.
+pub fn remove(app: &AppHandle) {
+    drop(app.remove_tray_by_id(ID));
+}
+
+async fn keep_current(shell: Shell, mut shown: Menu, mut actions: mpsc::Receiver<Action>) {
     let mut snapshots = shell.engine.snapshots();
     snapshots.mark_changed();
+    let mut has_failed = false;
     loop {
         tokio::select! {
             Ok(()) = snapshots.changed() => {}
@@ -63,13 +70,16 @@ async fn keep_current(
                     notifications::show(&shell, &title, &error.to_string());
                 }
             }
+            () = tokio::time::sleep(REDRAW_WAIT), if has_failed => {}
             else => return,
         }
         let menu = menu_of(&snapshots.borrow_and_update());
-        match draw(&shell, &tray, &shown, &menu) {
-            Ok(()) => shown = menu,
-            Err(error) => tracing::warn!(%error, "cannot update the tray"),
+        // Drawing waits for the main thread, which at the exit waits for the engine's tasks.
+        let drawn = block_in_place(|| draw(&shell, &mut shown, menu));
+        if !has_failed && let Err(error) = &drawn {
+            tracing::warn!(%error, "cannot update the tray");
         }
+        has_failed = drawn.is_err();
     }
 }
 
@@ -86,14 +96,20 @@ async fn perform(shell: &Shell, action: Action) -> Result<(), Error> {
 }
 
 /// Replacing a menu closes it under the user's pointer, so only what differs is drawn.
-fn draw(shell: &Shell, tray: &TrayIcon, shown: &Menu, menu: &Menu) -> tauri::Result<()> {
+fn draw(shell: &Shell, shown: &mut Menu, menu: Menu) -> tauri::Result<()> {
+    let Some(tray) = shell.app.tray_by_id(ID) else { return Ok(()) };
+    if menu.items != shown.items {
+        tray.set_menu(Some(native_menu(shell, &menu.items)?))?;
+        shown.items.clone_from(&menu.items);
+    }
     if menu.summary.icon != shown.summary.icon {
         tray.set_icon_templated(Some(image(menu.summary.icon)))?;
+        shown.summary.icon = menu.summary.icon;
     }
-    if menu.items != shown.items {
-        tray.set_tooltip(Some(tooltip(menu)))?;
-        tray.set_menu(Some(native_menu(shell, &menu.items)?))?;
+    if menu.summary.text != shown.summary.text {
+        tray.set_tooltip(Some(tooltip(&menu)))?;
     }
+    *shown = menu;
     Ok(())
 }
 

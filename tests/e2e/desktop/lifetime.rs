@@ -34,8 +34,12 @@ fn closing_the_window_ends_the_web_process_and_sharing_goes_on() {
     assert_eq!(desktop.start(&mut desktop.scratch.command(app())).wait(), Some(0));
     close();
     assert_eq!(desktop.bus.trays().len(), 1);
+    // The icon's file goes when the icon is removed, and not with the process.
+    let icons = || fs::read_dir(desktop.scratch.path().join("run/tray-icon")).unwrap().count();
+    assert_eq!(icons(), 1);
     tray.click("Quit Hubport");
     assert_eq!(first.wait(), Some(0));
+    assert_eq!(icons(), 0);
     assert_eq!(desktop.bus.notifications(), ["Hubport keeps running"]);
 }
 
