@@ -41,8 +41,12 @@ fn main() -> Result<(), Box<dyn Error>> {
     #[cfg(debug_assertions)]
     live_assets::install(&mut context);
 
+    let builder = tauri::Builder::default();
+    // A start at login has no window, and must not take the keyboard from another program.
+    #[cfg(target_os = "macos")]
+    let builder = builder.activate_ignoring_other_apps(false);
     #[cfg_attr(not(target_os = "macos"), expect(unused_mut))]
-    let mut app = tauri::Builder::default()
+    let mut app = builder
         .plugin(tauri_plugin_single_instance::init(|app, arguments, _| {
             if !arguments.iter().any(|argument| argument == autostart::FLAG) {
                 window::open(app);
@@ -80,7 +84,7 @@ fn prepare_environment() {
 
 fn start(app: &AppHandle, home: Home) -> Result<(), Box<dyn Error>> {
     let engine = match block_on(Engine::start(home.clone(), Role::Tray)) {
-        // Reached only where the single-instance check has no session bus to work with.
+        // The single-instance check misses the user's other sessions, and on Linux needs a bus.
         Err(StartError::AlreadyRunning) => {
             app.exit(0);
             return Ok(());

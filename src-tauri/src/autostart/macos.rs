@@ -7,6 +7,7 @@ pub fn read(name: &str) -> Option<String> {
     fs::read_to_string(folder().ok()?.join(format!("{name}.plist"))).ok()
 }
 
+/// Without `ProcessType`, launchd throttles the processor and disk use of all that Hubport starts.
 pub fn write(name: &str, command: &[String]) -> io::Result<()> {
     let command = command.join("</string><string>");
     let entry = format!(
@@ -17,6 +18,7 @@ pub fn write(name: &str, command: &[String]) -> io::Result<()> {
   <key>AssociatedBundleIdentifiers</key><array><string>app.hubport.tray</string></array>
   <key>ProgramArguments</key><array><string>{command}</string></array>
   <key>RunAtLoad</key><true/>
+  <key>ProcessType</key><string>Interactive</string>
 </dict>
 </plist>
 "#
