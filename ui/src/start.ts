@@ -17,6 +17,11 @@ export async function start(root: Component): Promise<void> {
     if (!isField && !getSelection()?.toString()) event.preventDefault();
   });
 
+  // WebView2 has a browser's keys, and a reload loses unsaved text. Its own switch would take zooming too.
+  addEventListener("keydown", (event) => {
+    if (event.key === "F5" || (event.ctrlKey && event.key.toLowerCase() === "r")) event.preventDefault();
+  });
+
   await listen("view", refresh);
   await refresh();
   mount(root, { target: document.body });
