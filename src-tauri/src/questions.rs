@@ -8,10 +8,15 @@ use serde::Serialize;
 use tauri::async_runtime::spawn;
 use tauri::{Emitter, UserAttentionType, WebviewWindow, WindowEvent};
 use tokio::sync::watch;
+use tokio::task::block_in_place;
 use ts_rs::TS;
 
 use crate::shell::Shell;
 use crate::{notifications, window};
+
+/// Windows and macOS honour `focused(false)` only for a window that is visible when it is made.
+/// Showing it later gives it the keyboard.
+const STARTS_VISIBLE: bool = !cfg!(target_os = "linux");
 
 pub type Waiting = watch::Receiver<Vec<Arc<Question>>>;
 
@@ -38,7 +43,8 @@ pub async fn attend(shell: Shell) -> Result<(), watch::error::RecvError> {
         // A notification may show on a locked screen, so it leaves the command out.
         let body = language.fill("notify.question-body", &[("share", &oldest.share)]);
         notifications::show(&shell, &language.text("notify.question"), &body);
-        let window = open(&shell, oldest.id)
+        // This waits for the main thread, and must not hold up the engine's tasks meanwhile.
+        let window = block_in_place(|| open(&shell, oldest.id))
             .inspect_err(|error| tracing::error!(%error, "cannot ask the owner"))
             .ok();
         while !waiting.borrow_and_update().is_empty() {
@@ -61,6 +67,7 @@ fn open(shell: &Shell, first_id: u32) -> tauri::Result<WebviewWindow> {
         .visible_on_all_workspaces(true)
         // The owner may be typing elsewhere, and no key of that must land here.
         .focused(false)
+        .visible(STARTS_VISIBLE)
         .build()?;
     let shell = shell.clone();
     window.on_window_event(move |event| {
@@ -74,7 +81,9 @@ fn open(shell: &Shell, first_id: u32) -> tauri::Result<WebviewWindow> {
 }
 
 fn reveal(window: &WebviewWindow) -> tauri::Result<()> {
-    window.show()?;
+    if !STARTS_VISIBLE {
+        window.show()?;
+    }
     window.request_user_attention(Some(UserAttentionType::Informational))
 }
 

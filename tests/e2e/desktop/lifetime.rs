@@ -34,9 +34,28 @@ fn closing_the_window_ends_the_web_process_and_sharing_goes_on() {
     assert_eq!(desktop.start(&mut desktop.scratch.command(app())).wait(), Some(0));
     close();
     assert_eq!(desktop.bus.trays().len(), 1);
+    // The icon's file goes when the icon is removed, and not with the process.
+    let icons = || fs::read_dir(desktop.scratch.path().join("run/tray-icon")).unwrap().count();
+    assert_eq!(icons(), 1);
     tray.click("Quit Hubport");
     assert_eq!(first.wait(), Some(0));
+    assert_eq!(icons(), 0);
     assert_eq!(desktop.bus.notifications(), ["Hubport keeps running"]);
+}
+
+#[test]
+fn starts_in_quick_succession_open_one_window() {
+    let desktop = Desktop::new();
+    let _app = desktop.log_in();
+    desktop.tray();
+    let starts = [(); 4].map(|()| desktop.start(&mut desktop.scratch.command(app())));
+    for mut start in starts {
+        assert_eq!(start.wait(), Some(0));
+    }
+    wait_until("the window", || desktop.window_named("Hubport").is_some());
+    // Hidden ones count too, as a second window may still be loading.
+    let windows = desktop.xdotool(&["search", "--name", "^Hubport$"]);
+    assert_eq!(windows.lines().count(), 1, "{windows}");
 }
 
 #[test]
