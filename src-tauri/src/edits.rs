@@ -7,9 +7,6 @@ use hubport_engine::{Error, ShareStatus, Snapshot};
 
 use crate::shell::Shell;
 
-/// The one tool that also needs a file to keep its record in.
-const TRACKING_TOOL: &str = "list_changes";
-
 /// By share. Tools that change files are ticked here even while the permission holds them back.
 pub fn ticked(snapshot: &Snapshot) -> BTreeMap<String, Vec<String>> {
     let entry =
@@ -22,10 +19,6 @@ pub async fn allow(shell: &Shell, share: &str, tool: String, allowed: bool) -> R
     let mut names = listed(&config);
     names.retain(|name| *name != tool);
     if allowed {
-        if tool == TRACKING_TOOL && config.change_tracking_file.is_none() {
-            config.change_tracking_file =
-                Some(shell.home.data().join(format!("changes-{share}.json")));
-        }
         names.push(tool);
     }
     config.tools = None;
@@ -56,7 +49,5 @@ fn listed(config: &FilesystemConfig) -> Vec<String> {
             .map(|tool| tool.name.to_string())
             .collect()
     };
-    let mut names: Vec<String> = config.tools.clone().unwrap_or_else(all);
-    names.retain(|name| name != TRACKING_TOOL || config.change_tracking_file.is_some());
-    names
+    config.tools.clone().unwrap_or_else(all)
 }

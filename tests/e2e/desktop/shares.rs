@@ -39,16 +39,16 @@ fn each_edit_holds_at_once_for_a_connected_client() {
 
     window.click("Permissions");
     window.click("Read and change");
-    for tool in ["Delete", "Search files", "Follow changes"] {
+    window.wait_for_check("Follow changes", true);
+    for tool in ["Search files", "Delete"] {
         window.click(tool);
+        window.wait_for_check(tool, false);
     }
-    wait_until("the tools to change", || client.tool_names().contains(&"list_changes".into()));
+    wait_until("the tools to change", || !client.tool_names().contains(&"delete_file".into()));
     let tools = client.tool_names();
     let has = |tool: &str| tools.iter().any(|name| name == tool);
-    assert!(has("write_file") && !has("delete_file") && !has("search_files"), "{tools:?}");
+    assert!(has("write_file") && !has("search_files"), "{tools:?}");
     client.call("list_changes", json!({}));
-    window.wait_for_check("Delete", false);
-    window.wait_for_check("Follow changes", true);
 
     let write = json!({"path": "Listen/neu.txt", "content": "x"});
     assert!(client.call_error("write_file", write.clone()).contains("read-only"));
