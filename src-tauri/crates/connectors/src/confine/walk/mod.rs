@@ -5,7 +5,7 @@ mod queue;
 use std::io;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, LazyLock};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use queue::Queue;
 
@@ -15,6 +15,9 @@ use crate::job::Job;
 use crate::page::Page;
 
 const MAX_THREADS: usize = 8;
+/// A walk that lasts this long gets two threads for each core. With one, a core idles whenever a
+/// thread waits for the disk or a worker, or shares a core while background work has the other.
+const LONG_WALK: Duration = Duration::from_millis(5);
 const BATCH: usize = 16;
 /// How many names of one folder are sorted at a time.
 const RUN: usize = 10_000;
@@ -87,7 +90,9 @@ pub struct Walk<'a, V: Visitor> {
     pub shadowed: &'a [String],
     /// When to end the page early.
     pub deadline: Option<Instant>,
-    pub threads: usize,
+    pub max_threads: usize,
+    /// How many it starts with.
+    first_threads: usize,
     root: &'a Root,
     job: &'a Job,
     page: &'a Page<V::Item>,
@@ -117,13 +122,14 @@ struct Wanted {
 impl<'a, V: Visitor> Walk<'a, V> {
     pub fn new(root: &'a Root, job: &'a Job, page: &'a Page<V::Item>, visitor: &'a V) -> Self {
         // On a network drive threads mostly wait, so more of them pay.
-        let threads = if root.is_remote() { MAX_THREADS } else { MAX_THREADS.min(*CORES) };
+        let first_threads = if root.is_remote() { MAX_THREADS } else { MAX_THREADS.min(*CORES) };
         let (queue, hidden) = (Queue::new(), AtomicUsize::new(0));
         Walk {
             dotfiles: true,
             shadowed: &[],
             deadline: None,
-            threads,
+            max_threads: MAX_THREADS.min(2 * first_threads),
+            first_threads,
             root,
             job,
             page,
@@ -154,18 +160,19 @@ impl<'a, V: Visitor> Walk<'a, V> {
 
     /// Small where entries are few, so that a handful of large files spread over the threads.
     fn batch_size(&self, entries: usize) -> usize {
-        (entries / (2 * self.threads)).clamp(2, BATCH)
+        (entries / (2 * self.first_threads.min(self.max_threads))).clamp(2, BATCH)
     }
 
     fn finish(self) -> Result<usize, Error> {
         std::thread::scope(|scope| {
-            let mut helpers = self.threads - 1;
+            let (started, mut running) = (Instant::now(), 1);
             while let Some((first, work, _busy)) = self.queue.pop() {
-                if helpers > 0 && !self.queue.is_empty() {
-                    for _ in 0..std::mem::take(&mut helpers) {
-                        // Without a helper the walk is only slower.
-                        let _ = std::thread::Builder::new().spawn_scoped(scope, || self.help());
-                    }
+                let may_grow =
+                    |running| running < self.first_threads || started.elapsed() > LONG_WALK;
+                while running < self.max_threads && may_grow(running) && !self.queue.is_empty() {
+                    // Without a helper the walk is only slower.
+                    let _ = std::thread::Builder::new().spawn_scoped(scope, || self.help());
+                    running += 1;
                 }
                 self.run(&first, work);
             }

@@ -189,7 +189,7 @@ impl Builder<'_> {
     ) -> Result<(), Error> {
         let shadowed = self.mount.shadowed();
         let mut walk = Walk::new(&self.root, &self.index.job, page, visitor);
-        (walk.shadowed, walk.threads) = (&shadowed, if self.root.is_remote() { 4 } else { 1 });
+        (walk.shadowed, walk.max_threads) = (&shadowed, if self.root.is_remote() { 4 } else { 1 });
         walk.paths("", &[], &[place.to_owned()]).map(drop)
     }
 
