@@ -11,6 +11,9 @@ pub struct Job {
     beats: AtomicU64,
 }
 
+/// Stops a job when whoever waits for it goes away.
+pub struct Awaited<'a>(pub &'a Job);
+
 impl Job {
     /// Shows that the drive still answers, and fails once the work is no longer wanted.
     pub fn tick(&self) -> Result<(), Error> {
@@ -33,6 +36,12 @@ impl Job {
 
     pub fn stop(&self) {
         self.stopped.store(true, Relaxed);
+    }
+}
+
+impl Drop for Awaited<'_> {
+    fn drop(&mut self) {
+        self.0.stop();
     }
 }
 

@@ -18,7 +18,7 @@ use super::watch::Feed;
 use crate::confine::{Root, Rules, Stat, absolute};
 use crate::error::Error;
 use crate::gate::Call;
-use crate::job::Job;
+use crate::job::{Awaited, Job};
 use crate::status::{RootState, RootStatus};
 
 /// A system call cannot be cancelled, so this many threads is all that a stalled drive can hold.
@@ -46,9 +46,6 @@ pub struct Mount {
     threads: Arc<Semaphore>,
     probing: AtomicBool,
 }
-
-/// Stops the work when nobody waits for it any more.
-struct Waiting(Arc<Job>);
 
 impl Mount {
     pub fn new(number: usize, root: RootConfig, share: Arc<Share>) -> Arc<Mount> {
@@ -130,8 +127,8 @@ impl Mount {
             () = &mut cancelled => return Err(Error::Cancelled),
             permit = self.threads.clone().acquire_owned() => permit.map_err(|_| Error::Internal)?,
         };
-        let waiting = Waiting(Arc::default());
-        let (mount, job) = (self.clone(), waiting.0.clone());
+        let shared = Arc::new(Job::default());
+        let (waiting, mount, job) = (Awaited(&shared), self.clone(), shared.clone());
         let mut running = tokio::task::spawn_blocking(move || {
             let _permit = permit;
             let root = mount.open()?;
@@ -286,11 +283,5 @@ impl Mount {
                 activity.roots.get_mut(self.number).into_iter().for_each(|root| root.state = state)
             });
         }
-    }
-}
-
-impl Drop for Waiting {
-    fn drop(&mut self) {
-        self.0.stop();
     }
 }

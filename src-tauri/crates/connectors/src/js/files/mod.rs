@@ -19,7 +19,7 @@ use self::workspace::{Folder, OUT, WORKSPACE};
 use super::services::json;
 use crate::confine::{Intent, Kind, name};
 use crate::error::Error;
-use crate::job::{Job, blocking};
+use crate::job::{Awaited, Job, blocking};
 
 pub struct Files {
     workspace: Arc<Workspace>,
@@ -63,9 +63,6 @@ struct Options {
     force: bool,
 }
 
-/// Stops the work when the script is gone.
-struct Waiting<'a>(&'a Job);
-
 impl Files {
     pub fn new(workspace: &Arc<Workspace>) -> Arc<Files> {
         let (folder, is_measured, written, job) = Default::default();
@@ -74,7 +71,7 @@ impl Files {
 
     /// Calls take turns in the order in which they were made, so a stalled drive holds one thread.
     pub async fn serve(self: &Arc<Self>, request: Request) -> Result<Answer, Refusal> {
-        let waiting = Waiting(&self.job);
+        let waiting = Awaited(&self.job);
         let (files, turn) = (self.clone(), self.workspace.usage.clone().lock_owned().await);
         let done = blocking(move || files.perform(request, turn)).await;
         std::mem::forget(waiting);
@@ -162,12 +159,6 @@ impl Files {
             let _ = self.is_measured.set(());
         }
         Ok(Change { folder, job, usage, written: self.written.lock() })
-    }
-}
-
-impl Drop for Waiting<'_> {
-    fn drop(&mut self) {
-        self.0.stop();
     }
 }
 
