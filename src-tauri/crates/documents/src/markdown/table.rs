@@ -1,6 +1,7 @@
 //! Collects a table's cells and writes them as Markdown.
 
 use std::collections::BTreeSet;
+use std::ops::Range;
 
 use crate::MAX_TEXT_BYTES;
 
@@ -9,38 +10,40 @@ use crate::MAX_TEXT_BYTES;
 pub(super) struct Table {
     text: String,
     cells: Vec<Cell>,
-    row: u32,
+    /// For each finished row that has text, how many cells there are up to its end.
+    row_ends: Vec<u32>,
     /// The column of the next cell.
     pub(super) column: u32,
     /// Whether the table only arranges other things on the page.
     pub(super) is_layout: bool,
 }
 
+/// Small, since a large sheet has millions.
 struct Cell {
-    row: u32,
     column: u32,
     /// Where its text ends; it starts where the cell before it ends.
-    end: usize,
+    end: u32,
 }
 
 impl Table {
     pub(super) fn push_cell(&mut self, text: &str) {
         if !text.is_empty() && !self.is_too_large() {
             self.text.push_str(text);
-            self.cells.push(Cell { row: self.row, column: self.column, end: self.text.len() });
+            self.cells.push(Cell { column: self.column, end: self.text.len() as u32 });
         }
         self.column = self.column.saturating_add(1);
     }
 
     pub(super) fn end_row(&mut self) {
-        self.row = self.row.wrapping_add(1);
+        if !self.open_row().is_empty() {
+            self.row_ends.push(self.cells.len() as u32);
+        }
         self.column = 0;
     }
 
     /// Ends the row and writes it `count` times in all.
     pub(super) fn end_repeated_row(&mut self, count: u32) {
-        let first = self.cells.iter().rposition(|cell| cell.row != self.row).map_or(0, |i| i + 1);
-        let row: Vec<_> = (first..self.cells.len())
+        let row: Vec<_> = (self.open_row())
             .map(|index| (self.cells[index].column, self.text_of(index).to_owned()))
             .collect();
         self.end_row();
@@ -77,12 +80,12 @@ impl Table {
             }
             return;
         }
-        let mut index = 0;
-        for row in self.cells.chunk_by(|left, right| left.row == right.row) {
-            let is_header = index == 0;
+        for row in self.rows() {
+            let is_header = row.start == 0;
             let mut written = 0;
             out.push('|');
-            for cell in row {
+            for index in row {
+                let cell = &self.cells[index];
                 while columns.get(written).is_some_and(|column| *column < cell.column) {
                     out.push_str(" |");
                     written += 1;
@@ -91,7 +94,6 @@ impl Table {
                 push_on_one_line(out, self.text_of(index));
                 out.push_str(" |");
                 written += 1;
-                index += 1;
             }
             // Only the header must be as wide as the table.
             if is_header {
@@ -109,16 +111,28 @@ impl Table {
 
     /// For a table inside a cell, which Markdown cannot show: a paragraph for each row.
     pub(super) fn write_flat(&self, out: &mut String) {
-        for (index, cell) in self.cells.iter().enumerate() {
-            out.push_str(self.text_of(index));
-            let ends_row = self.cells.get(index + 1).is_none_or(|next| next.row != cell.row);
-            out.push_str(if ends_row { "\n\n" } else { "; " });
+        for row in self.rows() {
+            for index in row.clone() {
+                out.push_str(self.text_of(index));
+                out.push_str(if index + 1 == row.end { "\n\n" } else { "; " });
+            }
         }
+    }
+
+    /// The cells of each row that has text.
+    fn rows(&self) -> impl Iterator<Item = Range<usize>> {
+        let mut start = 0;
+        let ends = self.row_ends.iter().map(|&end| end as usize).chain([self.cells.len()]);
+        ends.map(move |end| std::mem::replace(&mut start, end)..end).filter(|row| !row.is_empty())
+    }
+
+    fn open_row(&self) -> Range<usize> {
+        self.row_ends.last().map_or(0, |&end| end as usize)..self.cells.len()
     }
 
     fn text_of(&self, index: usize) -> &str {
         let start = index.checked_sub(1).map_or(0, |before| self.cells[before].end);
-        &self.text[start..self.cells[index].end]
+        &self.text[start as usize..self.cells[index].end as usize]
     }
 }
 

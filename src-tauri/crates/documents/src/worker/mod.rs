@@ -13,7 +13,7 @@ use parking_lot::Mutex;
 use crate::{DocumentError, Format, Priority, readers, wire};
 
 const MAX_MEMORY_BYTES: u64 = 2 << 30;
-const PARSER_STACK_BYTES: usize = 16 << 20;
+pub(crate) const PARSER_STACK_BYTES: usize = 16 << 20;
 /// Counted in processor time, so that a busy or sleeping machine fails no document.
 const BASE_TIME: Duration = Duration::from_secs(15);
 const TIME_PER_MIB: Duration = Duration::from_secs(3);

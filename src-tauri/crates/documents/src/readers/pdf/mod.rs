@@ -2,16 +2,12 @@
 
 mod fragments;
 mod layout;
+mod playing;
 
 use hayro_interpret::hayro_syntax::object::{self, Array, Dict, Name};
 use hayro_interpret::hayro_syntax::page::Page;
 use hayro_interpret::hayro_syntax::{DecryptionError, LoadPdfError, Pdf};
-use hayro_interpret::kurbo::Rect;
-use hayro_interpret::{
-    Context, InterpreterCache, InterpreterSettings, TransformExt, interpret_page,
-};
 
-use self::fragments::Collector;
 use crate::error::Result;
 use crate::markdown::Markdown;
 use crate::{Document, DocumentError, container};
@@ -33,18 +29,9 @@ pub(super) fn read(bytes: Vec<u8>) -> Result<Document> {
     if pdf.pages().is_empty() {
         return Err(DocumentError::damaged("it has no pages"));
     }
-    let cache = InterpreterCache::new();
-    let settings = InterpreterSettings::default();
     let mut out = Markdown::default();
     let (mut scanned_pages, mut broken_pages, mut has_text) = (0, 0, false);
-    for (index, page) in pdf.pages().iter().enumerate() {
-        let (width, height) = page.render_dimensions();
-        let area = Rect::new(0.0, 0.0, width.into(), height.into());
-        let transform = page.initial_transform(true).to_kurbo();
-        let mut context = Context::new(transform, area, &cache, pdf.xref(), settings.clone());
-        let mut collector = Collector::default();
-        interpret_page(page, &mut context, &mut collector);
-
+    playing::for_each_page(&pdf, |index, page, collector| {
         out.section(&format!("page {}", index + 1));
         if !collector.fragments.is_empty() {
             has_text = true;
@@ -57,8 +44,8 @@ pub(super) fn read(bytes: Vec<u8>) -> Result<Document> {
             out.notice("damaged, could not be read");
         }
         has_text |= write_annotations(page, &mut out);
-        out.check()?;
-    }
+        out.check()
+    })?;
     match (has_text, scanned_pages, broken_pages) {
         (false, 1.., _) => Err(DocumentError::Scanned),
         (false, _, 1..) => Err(DocumentError::damaged("its pages cannot be read")),
