@@ -141,6 +141,28 @@ fn a_client_that_reads_no_answers_is_not_listened_to_for_ever() {
 }
 
 #[test]
+fn large_answers_that_pile_up_unread_become_errors() {
+    const CALLS: usize = 75;
+    let scratch = with_share();
+    scratch.write("docs/gross.bin", vec![0; 3 << 20]);
+    let _engine = scratch.start_engine();
+    let mut slow = Wire::connect(&scratch, "docs");
+    let params = json!({"name": "read_file", "arguments": {"path": "gross.bin", "base64": true}});
+    for id in 0..CALLS {
+        let request = json!({"jsonrpc": "2.0", "id": id.to_string(), "method": "tools/call", "params": params});
+        slow.send(format!("{request}\n").as_bytes());
+    }
+    wait_until("all reads", || {
+        scratch.run(&["activity", "--limit", "100"]).matches("gross.bin").count() == CALLS
+    });
+    let answers: Vec<String> = (0..CALLS).map(|_| slow.next_line()).collect();
+    let dropped = answers.iter().filter(|answer| answer.contains("have not been read")).count();
+    let whole = answers.iter().filter(|answer| answer.len() > 4 << 20).count();
+    assert!(dropped > 0 && whole >= 60 && dropped + whole == CALLS, "{dropped}, {whole}");
+    slow.request("tools/call", params).done();
+}
+
+#[test]
 fn a_command_ends_when_its_client_vanishes() {
     let scratch = with_share();
     scratch.run(&["share", "add", "befehle", "terminal-executor", "--approve", "never"]);

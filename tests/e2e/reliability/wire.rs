@@ -122,6 +122,11 @@ impl Wire {
         }
     }
 
+    pub fn next_line(&mut self) -> String {
+        let Transport::Lines(stream) = &mut self.transport else { panic!("HTTP has no lines") };
+        stream.lines().next().unwrap().unwrap()
+    }
+
     fn lines(stream: OwnedFd) -> Self {
         let transport = Transport::Lines(BufReader::with_capacity(1 << 16, stream.into()));
         Self { transport, last_id: 0, process: None }

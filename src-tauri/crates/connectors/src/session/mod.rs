@@ -3,6 +3,7 @@
 mod notifications;
 mod outbox;
 mod transport;
+mod unread;
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};

@@ -14,6 +14,8 @@ use tokio::io::{AsyncBufReadExt, AsyncWrite, AsyncWriteExt, BufReader, DuplexStr
 use tokio::sync::mpsc;
 use tokio_util::sync::CancellationToken;
 
+use super::unread::Queued;
+
 /// Escaped, a piece still fits into a pipe of the usual size.
 const PIECE_BYTES: usize = 48 << 10;
 /// Only a write shows whether a client that has closed its output still waits for answers, and
@@ -27,7 +29,7 @@ struct Outbox<W> {
 
 /// Runs until `messages` ends. `refusals` has the lines with which rmcp answers what is no request.
 pub async fn deliver(
-    mut messages: mpsc::Receiver<ServerJsonRpcMessage>,
+    mut messages: mpsc::Receiver<Queued>,
     refusals: DuplexStream,
     stream: impl AsyncWrite + Unpin,
     input_ended: CancellationToken,
@@ -39,7 +41,7 @@ pub async fn deliver(
             biased;
             Ok(Some(line)) = refusals.next_line() => outbox.unsent.extend(line.as_bytes()),
             message = messages.recv() => match message {
-                Some(message) => outbox.add(message).await?,
+                Some((message, _room)) => outbox.add(message).await?,
                 None => return outbox.stream.shutdown().await,
             },
             () = input_ended.cancelled().then(|()| tokio::time::sleep(PROBE_PAUSE)) => {

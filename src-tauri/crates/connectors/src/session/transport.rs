@@ -14,6 +14,7 @@ use tokio_util::sync::CancellationToken;
 
 use super::Session;
 use super::outbox::deliver;
+use super::unread::{Allowance, Queued};
 use crate::gate::{Caller, Gate};
 use crate::journal::Via;
 
@@ -51,6 +52,7 @@ impl Gate {
         let transport = Streams {
             input: AsyncRwTransport::new(read, refuse),
             outbox,
+            allowance: Allowance::default(),
             turns: Arc::new(Semaphore::new(MAX_RUNNING as usize)),
             ended: session.ended.clone(),
         };
@@ -97,7 +99,8 @@ fn as_socket(stream: impl std::os::fd::AsFd) -> io::Result<Option<tokio::net::Un
 /// Holds back the end of input while requests run, as rmcp would give them only five seconds.
 struct Streams<T> {
     input: T,
-    outbox: mpsc::Sender<ServerJsonRpcMessage>,
+    outbox: mpsc::Sender<Queued>,
+    allowance: Allowance,
     /// Each running request holds one.
     turns: Arc<Semaphore>,
     ended: CancellationToken,
@@ -110,7 +113,7 @@ impl<T: Transport<RoleServer>> Transport<RoleServer> for Streams<T> {
         &mut self,
         message: ServerJsonRpcMessage,
     ) -> impl Future<Output = io::Result<()>> + Send + 'static {
-        let outbox = self.outbox.clone();
+        let (outbox, message) = (self.outbox.clone(), self.allowance.charge(message));
         async move { outbox.send(message).await.map_err(|_| io::ErrorKind::BrokenPipe.into()) }
     }
 
