@@ -4,6 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use fastrand::Rng;
+use rusqlite::Connection;
 use serde_json::json;
 
 use super::wire::{Answer, Wire};
@@ -44,7 +45,7 @@ fn damaged_settings_are_kept_and_named_and_serve_nothing_until_they_are_mended()
 #[test]
 fn after_damage_to_the_log_changes_work_again_and_can_be_undone() {
     let mut random = seeded();
-    let (mut replaced, mut in_the_way) = (0, 0);
+    let (mut replaced, mut repeated) = (0, 0);
     for round in 0..amount(4, 200) {
         let scratch = with_share();
         let (mut wire, mut writer) =
@@ -69,25 +70,49 @@ fn after_damage_to_the_log_changes_work_again_and_can_be_undone() {
         let kept = files_in(&scratch.home().join("data"), "sqlite").len() > 1;
         assert_eq!(log.contains("was damaged"), kept, "{log}");
         if kept {
-            let first = log.lines().last().unwrap().split_whitespace().next().unwrap();
-            let first: i64 = first.parse().unwrap();
-            assert!(writer.acknowledged.iter().all(|&id| id < first), "an id is used again");
-            later.acknowledged.retain(|&id| id > first);
+            let newest = writer.acknowledged.iter().max();
+            assert!(later.acknowledged.last() > newest, "an id is used again");
             replaced += 1;
         }
-        for id in later.acknowledged.iter().rev() {
-            let undo = finish(&mut scratch.hubport(&["undo", &id.to_string()]), "");
-            if undo.code != Some(0) {
-                // Damage that no change has met yet may still be in the way.
-                let is_named = ["log", "recovery copy"].iter().any(|it| undo.stderr.contains(it));
-                assert!(!kept && is_named, "{undo:?}");
-                in_the_way += 1;
-                break;
+        for id in later.acknowledged.iter().rev().map(i64::to_string) {
+            // The undo that is the first to meet the damage is refused.
+            if finish(&mut scratch.hubport(&["undo", &id]), "").code != Some(0) {
+                assert!(!kept, "round {round}");
+                scratch.run(&["undo", &id]);
+                repeated += 1;
             }
         }
     }
     assert!(replaced > 0);
-    eprintln!("damaged log: {replaced} started anew; {in_the_way} times a later undo was refused");
+    eprintln!("damaged log: {replaced} started anew; {repeated} times an undo had to be repeated");
+}
+
+#[test]
+fn changes_that_a_damaged_log_still_holds_can_be_undone() {
+    let scratch = with_share();
+    let versions = ["klein".to_owned(), "groß ".repeat(300_000), "zuletzt".to_owned()];
+    let file = scratch.write("docs/a.txt", &versions[0]);
+    let mut wire = alone(&scratch);
+    let mut write =
+        |content| wire.result("write_file", json!({"path": "a.txt", "content": content}));
+    let ids = [&versions[1], &versions[2]].map(|it| write(it)["change_id"].to_string());
+    drop(wire);
+    scratch.run(&["activity"]);
+
+    // The one page that holds the total of all copies, which every change reads.
+    let log = scratch.home().join("data/activity.sqlite");
+    let sql = "SELECT rootpage FROM sqlite_schema WHERE name = 'totals'";
+    let page: u32 = Connection::open(&log).unwrap().query_row(sql, [], |row| row.get(0)).unwrap();
+    let mut bytes = fs::read(&log).unwrap();
+    bytes.chunks_mut(PAGE).nth(page as usize - 1).unwrap().fill(0);
+    fs::write(&log, bytes).unwrap();
+    alone(&scratch).call("delete_file", json!({"path": "a.txt"})).assert_refused("log");
+
+    assert!(scratch.run(&["activity"]).contains("was damaged"));
+    for (id, before) in ids.iter().zip(&versions).rev() {
+        scratch.run(&["undo", id]);
+        assert!(fs::read_to_string(&file).unwrap() == *before);
+    }
 }
 
 #[test]

@@ -6,7 +6,7 @@ use rusqlite::config::DbConfig;
 use rusqlite::{Connection, ErrorCode};
 
 use super::activity::{self, Outcome, Request, Via};
-use super::{DATABASE, Journal, JournalError};
+use super::{DATABASE, Journal, JournalError, salvage};
 use crate::storage::{StorageError, create_private_dir, open_private};
 use crate::time;
 
@@ -20,7 +20,7 @@ impl JournalError {
 }
 
 impl Journal {
-    /// Keeps the damaged database and its recovery copies in a folder of their own.
+    /// Carries over the changes that can still be read, and keeps the rest in a folder of its own.
     pub(super) fn start_anew(&self) -> Result<(), JournalError> {
         let (folder, now) = (&self.0.folder, time::now());
         let turn = open_private(&folder.join("activity.lock"))?;
@@ -37,7 +37,6 @@ impl Journal {
             fs::copy(folder.join(file), aside.join(file))
                 .inspect_err(|_| drop(fs::remove_dir_all(&aside)))?;
         }
-        let _ = fs::rename(folder.join("undo"), aside.join("undo"));
 
         // Emptied in place rather than replaced, so that other processes go on with the same file.
         let damaged = Connection::open(folder.join(DATABASE))?;
@@ -47,9 +46,17 @@ impl Journal {
         damaged.execute_batch("VACUUM")?;
         drop(damaged);
 
-        let fresh = self.open()?;
+        let mut fresh = self.open()?;
         // An id that a client still holds must not come to mean another change.
         fresh.execute("INSERT INTO sqlite_sequence VALUES ('activity', ?)", [now / 1_000_000])?;
+        let saved = salvage::changes(&aside.join(DATABASE), &mut fresh)?;
+        for copies in fs::read_dir(folder.join("undo")).into_iter().flatten().flatten() {
+            let change = copies.file_name().to_string_lossy().parse();
+            if !change.is_ok_and(|change| saved.contains(&change)) {
+                create_private_dir(&aside.join("undo"))?;
+                let _ = fs::rename(copies.path(), aside.join("undo").join(copies.file_name()));
+            }
+        }
         let request = Request {
             time: now,
             share: String::new(),
@@ -60,8 +67,8 @@ impl Journal {
             command: None,
         };
         let detail = format!(
-            "The activity log was damaged, and earlier changes can no longer be undone. \
-             It is kept as `{name}` in Hubport's data folder."
+            "The activity log was damaged, and is kept as `{name}` in Hubport's data folder. \
+             Earlier changes that are still listed can be undone."
         );
         tracing::error!(detail);
         activity::insert(&fresh, &request, Outcome::Failed, Some(&detail)).map(drop)

@@ -11,6 +11,7 @@ mod damage;
 mod put;
 mod query;
 mod recovery;
+mod salvage;
 mod step;
 #[cfg(test)]
 mod tests;
