@@ -6,6 +6,7 @@ use rusqlite::params;
 
 use super::activity::{self, Outcome, Request};
 use super::copies::{Copies, SMALL_BYTES};
+use super::put::Outgoing;
 use super::step::{Content, Likeness, Node, Site, Source, Step, Traits};
 use super::tree::Tree;
 use super::{Journal, JournalError};
@@ -73,7 +74,7 @@ impl Journal {
             interrupted: false,
         };
         let mut change = Change { tree, steps: Vec::new(), inputs: Vec::new() };
-        let mut taken = 0;
+        let (mut taken, _outgoing) = (0, places.first().map(|place| Outgoing::hold(root, place)));
         let outcome =
             plan(&mut change).and_then(|value| change.carry_out(&mut taken).map(|()| value));
         let result = places.first().and_then(|place| root.exact(&place.path).ok()?.stat);

@@ -6,11 +6,32 @@ use std::time::Duration;
 
 use super::step::{Content, Likeness, Node, Source, Traits, pump_into};
 use super::tree::{LITTER, Tree};
-use crate::confine::{Attributes, Kind, Open, Place, Stat, is_in_use, name};
+use crate::confine::{Attributes, Kind, Open, Place, Root, Stat, is_in_use, name};
 use crate::error::{Context, Error};
 
 /// Virus scanners and indexers hold a file only for a moment.
 const IN_USE_PAUSES: [u64; 5] = [10, 40, 100, 300, 600];
+
+/// A file that may be replaced or removed. Its blocks are freed when its last handle closes, which
+/// the answer need not wait for.
+pub struct Outgoing(Option<File>);
+
+impl Outgoing {
+    /// Windows and network drives do not let an open file go.
+    pub fn hold(root: &Root, place: &Place) -> Outgoing {
+        let is_file = place.stat.is_some_and(|stat| stat.kind == Kind::File && !stat.online_only);
+        let may_hold = cfg!(unix) && is_file && !root.is_remote();
+        Outgoing(may_hold.then(|| Some(place.open_file(Open::Read).ok()?.0)).flatten())
+    }
+}
+
+impl Drop for Outgoing {
+    fn drop(&mut self) {
+        if let (Some(file), Ok(runtime)) = (self.0.take(), tokio::runtime::Handle::try_current()) {
+            runtime.spawn_blocking(move || drop(file));
+        }
+    }
+}
 
 impl Tree<'_> {
     /// Makes `path` hold `node`, provided that it still holds what `seen` describes.
