@@ -5,6 +5,7 @@ mod chunks;
 mod events;
 mod fields;
 mod index;
+mod postings;
 mod search;
 mod tools;
 mod uploads;
@@ -44,6 +45,9 @@ struct Database {
     /// Keeps calls in their order, and those that wait off the blocking threads.
     turn: Arc<tokio::sync::Mutex<()>>,
     connection: Mutex<Option<Connection>>,
+    /// For searches. A connection that has added many chunks keeps a large hash table, which FTS5
+    /// goes through for each word.
+    searcher: Mutex<Option<Connection>>,
     bell: bell::Bell,
 }
 
@@ -105,11 +109,18 @@ impl Space {
         &self,
         work: impl FnOnce(&mut Connection) -> Result<T, SpaceError> + Send + 'static,
     ) -> Result<T, Error> {
+        self.in_turn(|database| database.with(work)).await
+    }
+
+    async fn in_turn<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(&Database) -> Result<T, SpaceError> + Send + 'static,
+    ) -> Result<T, Error> {
         let (turn, database) =
             (self.database.turn.clone().lock_owned().await, self.database.clone());
         blocking(move || {
             let _turn = turn;
-            Ok(database.with(work)?)
+            Ok(work(&database)?)
         })
         .await
     }
@@ -121,6 +132,7 @@ impl Database {
             file: stem.with_extension("sqlite"),
             turn: Arc::default(),
             connection: Mutex::default(),
+            searcher: Mutex::default(),
             bell: bell::Bell::new(stem.with_extension("bell")),
         }
     }
@@ -129,13 +141,22 @@ impl Database {
         &self,
         work: impl FnOnce(&mut Connection) -> Result<T, SpaceError>,
     ) -> Result<T, SpaceError> {
-        let mut slot = self.connection.lock();
+        self.through(&self.connection, work)
+    }
+
+    fn through<T>(
+        &self,
+        slot: &Mutex<Option<Connection>>,
+        work: impl FnOnce(&mut Connection) -> Result<T, SpaceError>,
+    ) -> Result<T, SpaceError> {
+        let mut slot = slot.lock();
         let connection = match slot.take() {
             Some(open) => open,
             None => {
                 let opened = storage::open_database(&self.file, &MIGRATIONS)?;
                 // An automation counts its work as done once it is stored here.
                 opened.pragma_update(None, "synchronous", "FULL")?;
+                postings::prepare(&opened)?;
                 opened.set_prepared_statement_cache_capacity(48);
                 opened
             }

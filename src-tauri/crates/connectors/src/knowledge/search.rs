@@ -4,13 +4,13 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeSet, BinaryHeap};
 
-use rusqlite::Connection;
+use rusqlite::{Connection, OptionalExtension};
 use serde::Serialize;
 use serde_json::{Map, Value};
 
 use super::index::{Key, Totals, length_of};
 use super::words::{self, MIN_PART_LETTERS, Word};
-use super::{Space, chunks};
+use super::{Space, chunks, postings};
 use crate::error::Error;
 use crate::storage::from_json;
 
@@ -56,7 +56,8 @@ impl Space {
             let problem = format!("is longer than {} KiB", MAX_QUERY_BYTES >> 10);
             return Err(Error::argument("query", problem));
         }
-        self.with(move |connection| Ok(search.run(&*connection.transaction()?)?)).await
+        let run = move |connection: &mut Connection| Ok(search.run(&*connection.transaction()?)?);
+        self.in_turn(|database| database.through(&database.searcher, run)).await
     }
 }
 
@@ -127,11 +128,8 @@ fn scores(connection: &Connection, query: &str) -> rusqlite::Result<Weights> {
 fn occurrences(connection: &Connection, spelling: &str) -> rusqlite::Result<Weights> {
     let word = Word::new(spelling);
     let mut found = inflections(connection, &word)?;
-    let mut of_term = connection.prepare_cached("SELECT doc FROM occurrences WHERE term = ?")?;
     for term in compounds(connection, &word)? {
-        for key in of_term.query_map([term], |row| row.get(0))? {
-            found.push((key?, IN_COMPOUND));
-        }
+        postings::for_each(connection, &term, |key, count| found.push((key, count * IN_COMPOUND)))?;
     }
     if word.may_be_compound() {
         found.extend(both_parts(connection, spelling)?.into_iter().map(|key| (key, IN_TWO_PARTS)));
@@ -142,13 +140,17 @@ fn occurrences(connection: &Connection, spelling: &str) -> rusqlite::Result<Weig
 
 fn inflections(connection: &Connection, word: &Word) -> rusqlite::Result<Weights> {
     // A backquote is what follows the underscore in ASCII.
-    let (first, last) = (format!("{}_", word.stem), format!("{}`", word.stem));
-    connection
-        .prepare_cached("SELECT doc, term = ? FROM occurrences WHERE term >= ? AND term <= ?")?
-        .query_map([&word.term, &first, &last], |row| {
-            Ok((row.get(0)?, if row.get(1)? { 1.0 } else { INFLECTED }))
-        })?
-        .collect()
+    let (mut from, last) = (format!("{}_", word.stem), format!("{}`", word.stem));
+    let mut first_term = connection
+        .prepare_cached("SELECT term FROM occurrences WHERE term BETWEEN ? AND ? LIMIT 1")?;
+    let mut found = Weights::new();
+    while let Some(term) = first_term.query_row([&from, &last], |row| row.get(0)).optional()? {
+        from = term;
+        let weight = if from == word.term { 1.0 } else { INFLECTED };
+        postings::for_each(connection, &from, |key, count| found.push((key, count * weight)))?;
+        from.push(' ');
+    }
+    Ok(found)
 }
 
 /// The terms that have `word` as a part.

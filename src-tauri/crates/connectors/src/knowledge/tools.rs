@@ -2,13 +2,16 @@
 
 use std::sync::Arc;
 
+use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::Space;
-use super::search::Search;
+use super::search::{Hit, Search};
 use crate::gate::Call;
 use crate::page::{decode_cursor, encode_cursor, foreign_cursor};
-use crate::tool::{Effect, Parameter, Reply, Shape, Tool, optional, required, structured};
+use crate::tool::{
+    Effect, Parameter, Reply, Shape, Tool, optional, required, structured, structured_verbatim,
+};
 
 const DEFAULT_HITS: usize = 10;
 const MAX_HITS: usize = 500;
@@ -81,6 +84,14 @@ pub const fn event_dispatch<C: HasSpace>() -> Tool<C> {
     }
 }
 
+#[derive(Serialize)]
+struct Found {
+    chunks: Vec<Hit>,
+    truncated: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    next_cursor: Option<String>,
+}
+
 async fn search(space: Space, call: Arc<Call>) -> Reply {
     let arguments = &call.arguments;
     let skip: usize = match arguments.optional("cursor") {
@@ -94,8 +105,8 @@ async fn search(space: Space, call: Arc<Call>) -> Reply {
         limit: arguments.count("limit").unwrap_or(DEFAULT_HITS).min(MAX_HITS),
     };
     let (chunks, truncated) = space.search(search).await?;
-    let next = truncated.then(|| encode_cursor(&(skip + chunks.len()).to_string()));
-    structured(json!({"chunks": chunks, "truncated": truncated, "next_cursor": next}))
+    let next_cursor = truncated.then(|| encode_cursor(&(skip + chunks.len()).to_string()));
+    structured_verbatim(Found { chunks, truncated, next_cursor })
 }
 
 async fn patch(space: Space, call: Arc<Call>) -> Reply {
