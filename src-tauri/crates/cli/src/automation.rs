@@ -8,6 +8,7 @@ use clap::{ArgGroup, Args, Subcommand};
 use hubport_engine::{
     Action, Automation, AutomationError, DEFAULT_ATTEMPTS, Error, Home, Run, Store, Trigger,
 };
+use jiff::SignedDuration;
 use serde_json::{Map, Value, json};
 
 use crate::args::parse_duration;
@@ -15,6 +16,7 @@ use crate::status::readable_snapshot;
 use crate::terminal::{plain, print, print_table, tell, text};
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub enum AutomationCommand {
     /// Save a script or a tool call, with what starts it; a new automation is on
     Add(Box<AddFlags>),
@@ -179,7 +181,10 @@ fn list(home: &Home, json: bool) -> anyhow::Result<()> {
     let row = |it: &Value| {
         let trigger = &it["trigger"];
         let when = match trigger["kind"].as_str() {
-            Some("every") => format!("every {}s", trigger["seconds"]),
+            Some("every") => {
+                let interval = SignedDuration::from_secs(trigger["seconds"].as_i64().unwrap_or(0));
+                format!("every {interval:#}")
+            }
             Some("cron") => text(&trigger["expression"]),
             Some("event") => format!("on event {}", text(&trigger["type"])),
             _ => format!("on files in {}", text(&trigger["share"])),

@@ -20,6 +20,11 @@ pub fn run(home: &Home, command: ShareCommand) -> anyhow::Result<()> {
         ShareCommand::Add { name, approval, connector } => {
             let config = ConnectorConfig::from(connector);
             store.add_share(&name, config.clone(), approval.into())?;
+            if let ConnectorConfig::Js(js) = &config {
+                for unknown in js.uses.iter().filter(|used| store.share_name(used).is_err()) {
+                    tell(format_args!("warning: there is no share named `{unknown}` to use"));
+                }
+            }
             let config = admit(&Policy::readable()?, &config)?;
             let _ = warn_in_background(config).recv_timeout(WARNINGS_WAIT);
             if readable_snapshot(home)?["running"] == false {

@@ -86,7 +86,8 @@ pub async fn test_call(home: &Home, share: &str) -> Result<TestCall, Error> {
         let outcome = Session { input, output: BufReader::new(output).lines() }.try_out().await;
         let mut complaint = String::new();
         let _ = errors.read_to_string(&mut complaint).await;
-        outcome.map_err(|why| if complaint.is_empty() { why } else { failed(complaint.trim()) })
+        let complaint = complaint.trim().trim_start_matches("hubport: ");
+        outcome.map_err(|why| if complaint.is_empty() { why } else { failed(complaint) })
     };
     let (tools, sample) =
         timeout(TEST_CALL_WAIT, call).await.map_err(|_| failed("the share did not answer"))??;

@@ -101,12 +101,12 @@ impl<'a> Grants<'a> {
                 return Ok(Answer::Json(std::mem::take(&mut page.text)));
             }
             text = if text.is_empty() { std::mem::take(&mut page.text) } else { text + &page.text };
-            let next = reply.meta.and_then(|mut meta| meta.0.remove("next_cursor"));
-            let Some(cursor) = next.filter(|_| joins) else { return Ok(Answer::Text(text)) };
-            if text.len() >= MAX_JOINED_BYTES {
+            if text.len() > MAX_JOINED_BYTES {
                 let problem = format!("is needed for more than {} MiB", MAX_JOINED_BYTES >> 20);
                 return Err(Error::argument("limit", problem));
             }
+            let next = reply.meta.and_then(|mut meta| meta.0.remove("next_cursor"));
+            let Some(cursor) = next.filter(|_| joins) else { return Ok(Answer::Text(text)) };
             input.insert("cursor".into(), cursor);
         }
     }
