@@ -40,8 +40,10 @@ fn pack_relocations() {
 /// the usual ones may not understand the script.
 fn order_start_up_code() -> io::Result<()> {
     let is = |name, value| env::var(name).is_ok_and(|found| found == value);
+    let flags = env::var("CARGO_ENCODED_RUSTFLAGS").unwrap_or_default();
     let has_usual_linker = env::var_os("RUSTC_LINKER").is_none()
-        && !env::var("CARGO_ENCODED_RUSTFLAGS").is_ok_and(|flags| flags.contains("link"));
+        && !flags.contains("linker")
+        && !flags.contains("fuse-ld");
     if is("CARGO_CFG_TARGET_OS", "linux") && is("PROFILE", "release") && has_usual_linker {
         println!("cargo::rerun-if-changed={START_UP_ORDER}");
         println!("cargo::rustc-link-arg-bins=-T{}", std::path::absolute(START_UP_ORDER)?.display());

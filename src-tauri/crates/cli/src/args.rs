@@ -202,6 +202,7 @@ pub struct FilesystemFlags {
 }
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub enum ShareCommand {
     /// Save a share and switch it on
     #[command(subcommand_value_name = "CONNECTOR", subcommand_help_heading = "Connectors")]
@@ -258,6 +259,7 @@ pub struct UndoFlags {
 }
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub enum HttpCommand {
     /// Serve a share, and print its URL and token
     Enable(AccessFlags),
@@ -289,6 +291,7 @@ pub struct AccessFlags {
 }
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub enum Setting {
     /// Use this ai-hub-cli; without FILE, search for it
     Wrapper {

@@ -26,7 +26,7 @@ pub fn connector(home: &Home, config: ConnectorConfig) -> anyhow::Result<()> {
     let host = Host::new(home.places());
     host.use_network(home.clone());
     policy.bind(&host);
-    let _announcement = keep_forms_apart(home, &host, &policy, &admitted)?;
+    let announcement = keep_forms_apart(home, &host, &policy, &admitted)?;
     reach_saved_shares(home, &host);
     host.recover();
     let runtime = Builder::new_current_thread().enable_all().build()?;
@@ -37,9 +37,10 @@ pub fn connector(home: &Home, config: ConnectorConfig) -> anyhow::Result<()> {
             tokio::spawn(warn_of_broken_forms(gate.activity()));
         }
         let warned = LazyCell::new(|| warn_in_background(admitted));
-        let warn_soon = async {
+        let after_handshake = async {
             tokio::time::sleep(HANDSHAKE).await;
             LazyCell::force(&warned);
+            let _published = announcement.map(|it| it.publish());
             std::future::pending().await
         };
         let served = tokio::select! {
@@ -47,7 +48,7 @@ pub fn connector(home: &Home, config: ConnectorConfig) -> anyhow::Result<()> {
             stop = stop_requested() => Ok(stop?),
             served = gate.serve_stdio() => Ok(served?),
             forbidden = follow_policy(policy, &config, &host, &gate) => forbidden,
-            never = warn_soon => never,
+            never = after_handshake => never,
         };
         let _ = warned.recv_timeout(WARNINGS_WAIT);
         served

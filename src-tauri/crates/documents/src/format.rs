@@ -45,10 +45,13 @@ impl Format {
         if !(3..=4).contains(&extension.len()) {
             return None;
         }
-        EXTENSIONS
-            .iter()
-            .find(|(_, known)| known.iter().any(|known| known.eq_ignore_ascii_case(extension)))
-            .map(|(format, _)| *format)
+        Format::with_extension(|known| known.eq_ignore_ascii_case(extension))
+    }
+
+    /// The first format that has an extension which `fits`.
+    pub fn with_extension(fits: impl Fn(&str) -> bool) -> Option<Format> {
+        let found = EXTENSIONS.iter().find(|(_, known)| known.iter().any(|known| fits(known)));
+        found.map(|(format, _)| *format)
     }
 
     /// Whether the file's source is text, so that writing text can make a valid one.

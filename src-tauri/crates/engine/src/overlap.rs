@@ -1,6 +1,7 @@
 //! Tells the rule that keeps forms out of writable folders which shares there are.
 
 use std::io;
+use std::path::PathBuf;
 use std::thread::{self, JoinHandle};
 
 use hubport_connectors::{Claim, ConnectorConfig, Host, NamedConfig, check_overlap};
@@ -8,9 +9,18 @@ use hubport_connectors::{Claim, ConnectorConfig, Host, NamedConfig, check_overla
 use crate::settings::Settings;
 use crate::{Error, Home, Policy};
 
-/// Makes a connector that runs alone known to the others, until it is dropped.
+/// What the others have to know of a connector that runs alone.
 pub struct Announcement {
-    _claim: JoinHandle<io::Result<Option<Claim>>>,
+    data: PathBuf,
+    config: ConnectorConfig,
+}
+
+impl Announcement {
+    /// It holds until the result is dropped. No start need wait for it, since forms are checked
+    /// again at each launch.
+    pub fn publish(self) -> JoinHandle<io::Result<Option<Claim>>> {
+        thread::spawn(move || Claim::new(&self.data, &self.config))
+    }
 }
 
 /// For a connector that runs alone. Fails if it would let an assistant write forms.
@@ -31,9 +41,7 @@ pub fn keep_forms_apart(
     };
     check_overlap(home.data(), &(config.command().to_owned(), config.clone()), &saved(policy))?;
     host.know_saved_shares(move || saved(&Policy::load()));
-    // It need not hold up the start, since forms are checked again at each launch.
-    let (data, config) = (home.data().to_owned(), config.clone());
-    Ok(Some(Announcement { _claim: thread::spawn(move || Claim::new(&data, &config)) }))
+    Ok(Some(Announcement { data: home.data().to_owned(), config: config.clone() }))
 }
 
 impl Settings {

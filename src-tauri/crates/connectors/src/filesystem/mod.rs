@@ -17,7 +17,7 @@ pub use content::{extract, read_all};
 pub use reading::mime_type;
 
 use std::path::PathBuf;
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 use std::time::Duration;
 
 use parking_lot::RwLock;
@@ -61,7 +61,7 @@ struct Share {
     host: Host,
     private: Vec<PathBuf>,
     rules: RwLock<Arc<Rules>>,
-    events: broadcast::Sender<Event>,
+    events: LazyLock<broadcast::Sender<Event>>,
     activity: channel::Sender<ShareActivity>,
     /// Cancelled once the rules know the real paths, which they need where roots overlap.
     settled: CancellationToken,
@@ -79,7 +79,7 @@ impl Filesystem {
             host: host.clone(),
             private: host.private(),
             rules: RwLock::new(Arc::new(config.rules()?)),
-            events: broadcast::Sender::new(EVENT_BACKLOG),
+            events: LazyLock::new(|| broadcast::Sender::new(EVENT_BACKLOG)),
             activity: activity.clone(),
             settled: CancellationToken::new(),
             retired: CancellationToken::new(),

@@ -116,10 +116,12 @@ impl Upload {
 
     fn format(&self) -> Option<Format> {
         let essence = self.mime.split(';').next().unwrap_or_default().trim();
-        let extensions = mime_guess::get_mime_extensions_str(essence).unwrap_or_default();
+        let is_of_type = |extension: &str| {
+            mime_guess::from_ext(extension).iter_raw().any(|it| it.eq_ignore_ascii_case(essence))
+        };
         (self.bytes.starts_with(b"%PDF-").then_some(Format::Pdf))
             .or_else(|| Format::of_name(&self.name))
-            .or_else(|| extensions.iter().find_map(|it| Format::of_name(&format!(".{it}"))))
+            .or_else(|| Format::with_extension(is_of_type))
     }
 }
 
