@@ -16,6 +16,7 @@ fn a_script_is_saved_run_replaced_and_removed() {
     office.write("a.ts", utf16);
     office.line("automation add Bericht --share JS --script a.ts --every 1d");
     assert_eq!(office.json(&["automation", "show", "bericht"])["action"]["code"], code);
+    assert_has(office.line("automation list"), "every 24h");
     assert_has(office.fail(&["automation", "run", "Bericht"]), "not running");
 
     let _engine = office.start_engine();

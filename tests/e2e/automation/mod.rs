@@ -10,7 +10,7 @@ mod triggers;
 
 use serde_json::{Value, json};
 
-use crate::support::{Client, Scratch, wait_for, wait_until};
+use crate::support::{Client, Scratch, assert_has, wait_for, wait_until};
 
 /// A home with the folder share `docs`, which allows changes, and the JS share `js`, which may use it.
 struct Office(Scratch);
@@ -106,10 +106,4 @@ fn found(client: &mut Client, query: &str) -> Vec<String> {
 fn ids(result: &Value) -> Vec<String> {
     let chunks = result["chunks"].as_array().unwrap().iter();
     chunks.map(|chunk| chunk["sourceId"].as_str().unwrap().to_owned()).collect()
-}
-
-#[track_caller]
-fn assert_has(text: impl ToString, part: &str) {
-    let text = text.to_string();
-    assert!(text.contains(part), "{part:?} is not in: {text}");
 }

@@ -127,6 +127,22 @@ fn words_that_a_pdf_splits_or_draws_twice_are_whole() {
 }
 
 #[test]
+fn the_pages_of_a_long_pdf_keep_their_order_and_their_numbers() {
+    let is_scan = |page: &usize| page.is_multiple_of(17);
+    let content = |page| match is_scan(&page) {
+        true => build::IMAGE.to_owned(),
+        false => format!("BT /F 12 Tf 50 700 Td (Seite {page}) Tj ET"),
+    };
+    let pages: Vec<_> = (1..=101).map(content).collect();
+    let expected = (1..=101).map(|page| match is_scan(&page) {
+        true => format!("<!-- page {page} -->\n<!-- an image with no text layer -->\n"),
+        false => format!("<!-- page {page} -->\nSeite {page}\n"),
+    });
+    let file = build::pdf(&pages.iter().map(String::as_str).collect::<Vec<_>>(), &[]);
+    assert_eq!(read_one("a.pdf", file), expected.collect::<Vec<_>>().join("\n"));
+}
+
+#[test]
 fn rtf_is_decoded_by_its_code_page_fonts_and_escapes() {
     let source = br"{\rtf1\ansi\ansicpg1252{\fonttbl{\f0 Arial;}{\f1\fcharset204 Arial;}}
 {\*\generator Programm}M\'fcl\-ler {\f1\'c4\'e0} \u8364?{\uc0 \u-10179\u-8704}{\v versteckt} \{1\}\par}";

@@ -75,7 +75,8 @@ fn the_printed_client_configuration_works_as_it_is() {
 #[test]
 fn the_test_call_lists_the_share_or_says_why_not() {
     let scratch = with_share(&[]);
-    assert_has(scratch.fail(&["share", "test", "docs"]), "not running");
+    let refusal = scratch.fail(&["share", "test", "docs"]);
+    assert!(refusal.starts_with("hubport: Hubport is not running"), "{refusal}");
     let _engine = scratch.start_engine();
     assert_has(scratch.run(&["share", "test", "docs"]), "a.txt");
     scratch.run(&["pause"]);

@@ -17,7 +17,7 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 
-use crate::support::{Client, Scratch, finish};
+use crate::support::{Client, Scratch, assert_has, finish};
 
 const KEY: &str = "sk-4f9Qx7Lm2Zr8Tb1Vc6Nd";
 const CONTENTS: &str = "Streng vertraulich: Größe 12";
@@ -45,12 +45,6 @@ fn a_txt() -> Value {
 #[track_caller]
 fn assert_reads(client: &mut Client) {
     assert_eq!(client.call_text("read_file", a_txt()), CONTENTS);
-}
-
-#[track_caller]
-fn assert_has(text: impl ToString, part: &str) {
-    let text = text.to_string();
-    assert!(text.contains(part), "{part:?} is not in {text:?}");
 }
 
 #[track_caller]

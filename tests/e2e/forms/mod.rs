@@ -18,7 +18,7 @@ mod rows;
 
 use serde_json::{Value, json};
 
-use crate::support::{Client, Scratch, program, wait_for};
+use crate::support::{Client, Scratch, assert_has, program, wait_for};
 
 const CONNECTOR: [&str; 3] = ["forms-connector", "--forms", "forms"];
 
@@ -126,12 +126,6 @@ fn field<'a>(resolved: &'a Value, name: &str) -> &'a Value {
 fn broken_rules(resolved: &Value, name: &str) -> Vec<String> {
     let errors = resolved["validationErrors"][name].as_array().into_iter().flatten();
     errors.map(|error| error["type"].as_str().unwrap().to_owned()).collect()
-}
-
-#[track_caller]
-fn assert_has(text: impl ToString, part: &str) {
-    let text = text.to_string();
-    assert!(text.contains(part), "{part:?} is not in {text}");
 }
 
 /// What the owner is told of the folder `forms`: each broken form's file, line and cause.

@@ -3,7 +3,7 @@
 use std::fs;
 
 use super::*;
-use crate::support::{wait_for, wait_until};
+use crate::support::{assert_has, finish, wait_for, wait_until};
 
 fn add_folder(scratch: &Scratch, name: &str, flags: &[&str]) {
     scratch.write(&format!("{name}/Einkauf/a.txt"), format!("Bestellung in {name}"));
@@ -152,4 +152,13 @@ fn the_policy_holds_for_a_granted_share_without_an_engine() {
         "Bestellung in docs"
     );
     assert_fails(&mut client, "tools.delete_file({ path: 'Einkauf/a.txt' })", "not allowed");
+}
+
+#[test]
+fn granting_a_share_that_does_not_exist_gives_a_warning() {
+    let scratch = Scratch::new();
+    let add =
+        |name, used| finish(&mut scratch.hubport(&["share", "add", name, "js", "--use", used]), "");
+    assert_has(add("a", "Akten").stderr, "no share named `Akten`");
+    assert!(!add("b", "A").stderr.contains("warning"));
 }

@@ -88,6 +88,41 @@ fn each_argument_past_its_limit_is_refused_with_the_limit_named() {
 }
 
 #[test]
+fn the_other_connectors_refuse_what_is_past_their_limits() {
+    let scratch = with_share();
+    let form = "name: f\ntype: command\ncommand: [/bin/true]\nfields: [{name: a, type: text}]";
+    scratch.write("forms/f.yml", form);
+    let past = |bytes: usize| "x".repeat(bytes + 1);
+    let nested = (0..70).fold(json!(1), |inner, _| json!({"a": inner}));
+    let downloads = vec![json!({"file_ref": "/f/a", "dest_path": "a"}); 101];
+    let scripts = vec![
+        ("js_execute", json!({"code": past(1 << 20)}), "1 MiB"),
+        ("js_execute", json!({"code": "'x'.repeat(2 ** 21)"}), "1 MiB"),
+        ("event_dispatch", json!({"type": past(8 << 10)}), "8 KiB"),
+        ("event_dispatch", json!({"type": "a", "data": {"a": past(1 << 20)}}), "1 MiB"),
+        ("event_dispatch", json!({"type": "a", "data": nested}), "64 levels"),
+        ("rag_patch", json!({"chunks": [{"id": "a", "text": past(2 << 20)}]}), "2 MiB"),
+        ("rag_search", json!({"query": past(4 << 10)}), "4 KiB"),
+    ];
+    let commands = vec![
+        ("execute_terminal", json!({"command": past(128 << 10)}), "128 KiB"),
+        ("execute_terminal", json!({"command": "true", "files": downloads}), "100"),
+        ("execute_python", json!({"code": past(256 << 10)}), "256 KiB"),
+    ];
+    let forms = vec![("launch_job", json!({"form": "f", "values": {"a": past(1 << 20)}}), "1 MiB")];
+    for (connector, cases) in
+        [("js-executor", scripts), ("combined", commands), ("forms --forms forms", forms)]
+    {
+        let mut wire = capped(&scratch, connector);
+        for (tool, arguments, limit) in cases {
+            wire.call(tool, arguments).assert_refused(limit);
+        }
+        wire.request("tools/list", json!({})).done();
+        assert_stayed_small(&wire);
+    }
+}
+
+#[test]
 fn too_many_volumes_exclusions_shares_or_sessions_are_refused() {
     let scratch = with_share();
     for (flag, limit) in [("--volume=v#=docs", 64), ("--exclude=#", 1000)] {

@@ -23,6 +23,12 @@ pub use scratch::{Finished, Running, Scratch, finish};
 /// Generous, so that a loaded machine fails no test. Nothing waits this long when all is well.
 pub const DEADLINE: Duration = Duration::from_secs(60);
 
+#[track_caller]
+pub fn assert_has(text: impl ToString, part: &str) {
+    let text = text.to_string();
+    assert!(text.contains(part), "{part:?} is not in {text:?}");
+}
+
 /// Asks until there is an answer.
 #[track_caller]
 pub fn wait_for<T>(what: &str, mut ask: impl FnMut() -> Option<T>) -> T {

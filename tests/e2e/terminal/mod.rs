@@ -17,7 +17,7 @@ mod windows;
 
 use serde_json::{Value, json};
 
-use crate::support::{Client, Scratch, wait_for};
+use crate::support::{Client, Scratch, assert_has, wait_for};
 
 const KEY: &str = "sk-7Hd2Kq9Wm4Xp1Zt6Bv3R";
 
@@ -65,12 +65,6 @@ fn read_link(client: &mut Client, result: &Value, number: usize) -> Value {
     let link = &result["content"][number];
     assert_eq!(link["type"], "resource_link", "{result}");
     client.request("resources/read", json!({"uri": link["uri"]}))["contents"][0].take()
-}
-
-#[track_caller]
-fn assert_has(text: impl ToString, part: &str) {
-    let text = text.to_string();
-    assert!(text.contains(part), "{part:?} is not in {text:?}");
 }
 
 /// Whether a `flock NAME sleep 600` runs, in whatever namespace.
