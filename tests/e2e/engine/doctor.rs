@@ -93,7 +93,7 @@ fn an_untrusted_certificate_names_its_issuer() {
     let url = BufReader::new(server.0.stdout.take().unwrap()).lines().next().unwrap().unwrap();
 
     let mut scratch = signed_in_to(&url);
-    assert_only_failure(&scratch, "certificate-untrusted", "CN=Inspection-CA");
+    assert_only_failure(&scratch, "certificate-untrusted", "issued by Inspection-CA:");
     // Only on Linux can the system's trust store be replaced for one process.
     if cfg!(target_os = "linux") {
         scratch.set("SSL_CERT_FILE", files.path().join("ca.pem"));

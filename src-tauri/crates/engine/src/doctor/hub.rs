@@ -134,10 +134,7 @@ impl ServerCertVerifier for Witness {
         now: UnixTime,
     ) -> Result<ServerCertVerified, rustls::Error> {
         let verdict = self.system.verify_server_cert(certificate, chain, name, ocsp, now);
-        let issuer = x509_cert::Certificate::from_der(certificate).map_or_else(
-            |_| "an unknown authority".to_owned(),
-            |parsed| parsed.tbs_certificate().issuer().to_string(),
-        );
+        let issuer = issuer_of(certificate).unwrap_or_else(|| "an unknown authority".to_owned());
         let _ =
             self.seen.set(Seen { issuer, fault: verdict.as_ref().err().map(ToString::to_string) });
         verdict
@@ -164,4 +161,11 @@ impl ServerCertVerifier for Witness {
     fn supported_verify_schemes(&self) -> Vec<SignatureScheme> {
         self.system.supported_verify_schemes()
     }
+}
+
+fn issuer_of(certificate: &[u8]) -> Option<String> {
+    let parsed = x509_cert::Certificate::from_der(certificate).ok()?;
+    let issuer = parsed.tbs_certificate().issuer();
+    let names = [issuer.common_name(), issuer.organization()].into_iter().flatten().flatten();
+    names.map(String::from).reduce(|name, organisation| format!("{name} ({organisation})"))
 }
