@@ -6,6 +6,7 @@ SECTIONS {
       .text*._RINvMNtCs*_18hubport_connectors4hostNtB*_4Host17know_saved_sharesNCNvNtCs*_14hubport_engine7overlap16keep_forms_aparts_0EB*_*
       .text*._RINvMNtCs*_4core3stre12trim_matchesNvMNtNtB*_4char7methodsc13is_whitespaceECs*_18hubport_connectors*
       .text*._RINvMNtNtCs*_12clap_builder4util8flat_mapINtB*_7FlatMapNtNtB*_2id2IdNtNtNtNtB*_6parser7matches11matched_arg10MatchedArgE12remove_entryeECs*_7hubport*
+      .text*._RINvMNtNtCs*_12clap_builder7builder7commandNtB*_7Command16get_matches_fromINtNtCs*_5alloc3vec3VecNtNtNtCs*_3std3ffi6os_str8OsStringEB*_ECs*_7hubport*
       .text*._RINvMNtNtCs*_12clap_builder7builder7commandNtB*_7Command3argNtNtB*_3arg3ArgEB*_*
       .text*._RINvMNtNtCs*_12clap_builder7builder7commandNtB*_7Command3argNtNtB*_3arg3ArgECs*_7hubport*
       .text*._RINvMNtNtCs*_12clap_builder7builder9arg_groupNtB*_8ArgGroup3argNtNtNtB*_4util2id2IdECs*_7hubport*
@@ -95,6 +96,7 @@ SECTIONS {
       .text*._RINvNtCs*_4core3ptr13drop_in_placeINtNtCs*_5alloc3vec3VecIB*_NtNtNtCs*_12clap_builder4util9any_value8AnyValueEEECs*_7hubport*
       .text*._RINvNtCs*_4core3ptr13drop_in_placeINtNtCs*_5alloc3vec3VecIB*_NtNtNtCs*_3std3ffi6os_str8OsStringEEECs*_7hubport*
       .text*._RINvNtCs*_4core3ptr13drop_in_placeINtNtCs*_5alloc3vec3VecINtNtB*_4sync3ArcNtNtNtCs*_18hubport_connectors10filesystem5mount5MountEEEB*_*
+      .text*._RINvNtCs*_4core3ptr13drop_in_placeINtNtCs*_5alloc3vec3VecINtNtB*_4sync3ArcNtNtNtNtCs*_5tokio7runtime2io12scheduled_io11ScheduledIoEEEB*_*
       .text*._RINvNtCs*_4core3ptr13drop_in_placeINtNtCs*_5alloc3vec3VecINtNtB*_6option6OptionTNtNtNtCs*_10serde_core7private7content7ContentB*_EEEECs*_18hubport_connectors*
       .text*._RINvNtCs*_4core3ptr13drop_in_placeINtNtCs*_5alloc3vec3VecNtNtB*_6string6StringEECs*_14hubport_engine*
       .text*._RINvNtCs*_4core3ptr13drop_in_placeINtNtCs*_5alloc3vec3VecNtNtB*_6string6StringEECs*_7hubport*
@@ -119,6 +121,7 @@ SECTIONS {
       .text*._RINvNtCs*_4core3ptr13drop_in_placeINtNtCs*_5alloc3vec3VecNtNtNtCs*_4rmcp5model4tool4ToolEECs*_18hubport_connectors*
       .text*._RINvNtCs*_4core3ptr13drop_in_placeINtNtCs*_5alloc3vec3VecNtNtNtNtCs*_12clap_builder6parser7matches11matched_arg10MatchedArgEEB*_*
       .text*._RINvNtCs*_4core3ptr13drop_in_placeINtNtCs*_5alloc3vec3VecNtNtNtNtCs*_12clap_builder6parser7matches11matched_arg10MatchedArgEECs*_7hubport*
+      .text*._RINvNtCs*_4core3ptr13drop_in_placeINtNtCs*_5alloc3vec3VecNtNtNtNtCs*_3std4sync4mpmc5waker5EntryEECs*_18hubport_connectors*
       .text*._RINvNtCs*_4core3ptr13drop_in_placeINtNtCs*_5alloc3vec3VecNtNtNtNtCs*_3std4sync4mpmc5waker5EntryEECs*_6notify*
       .text*._RINvNtCs*_4core3ptr13drop_in_placeINtNtCs*_5alloc3vec3VecNtNtNtNtCs*_3std4sync4mpmc5waker5EntryEECs*_7hubport*
       .text*._RINvNtCs*_4core3ptr13drop_in_placeINtNtCs*_5alloc3vec3VecTNtCs*_20signal_hook_registry8ActionIdINtNtB*_4sync3ArcDG_INtNtNtB*_3ops8function2FnTRL0_NtNtNtNtNtNtNtNtNtCs*_4libc3new5glibc7sysdeps4unix5linux4bits5types9siginfo_t9siginfo_tEEp6OutputuNtNtB*_6marker4SyncNtB*_4SendEL_EEEEB*_*
@@ -153,13 +156,13 @@ SECTIONS {
       .text*._RINvNtCs*_4core3ptr13drop_in_placeINtNtNtCs*_3std6thread9lifecycle6PacketINtNtB*_6result6ResultINtNtB*_6option6OptionNtNtNtCs*_18hubport_connectors5forms6claims5ClaimENtNtNtB*_2io5error5ErrorEEECs*_14hubport_engine*
       .text*._RINvNtCs*_4core3ptr13drop_in_placeINtNtNtCs*_3std6thread9lifecycle6PacketuEECs*_5tokio*
       .text*._RINvNtCs*_4core3ptr13drop_in_placeINtNtNtCs*_3std6thread9lifecycle6PacketuEECs*_6notify*
-      .text*._RINvNtCs*_4core3ptr13drop_in_placeINtNtNtCs*_3std6thread9lifecycle6PacketuEECs*_8blocking*
       .text*._RINvNtCs*_4core3ptr13drop_in_placeINtNtNtCs*_3std6thread9lifecycle9JoinInneruEECs*_18hubport_connectors*
       .text*._RINvNtCs*_4core3ptr13drop_in_placeINtNtNtCs*_3std6thread9lifecycle9JoinInneruEECs*_7hubport*
       .text*._RINvNtCs*_4core3ptr13drop_in_placeINtNtNtCs*_4rmcp9transport8async_rw16AsyncRwTransportNtNtNtB*_7service6server10RoleServerINtNtCs*_5alloc5boxed3BoxDNtNtNtCs*_5tokio2io10async_read9AsyncReadNtNtB*_6marker5UnpinNtB*_4SendEL_ENtNtNtB*_4util3mem12DuplexStreamEECs*_18hubport_connectors*
       .text*._RINvNtCs*_4core3ptr13drop_in_placeINtNtNtCs*_5alloc11collections9vec_deque8VecDequeINtNtCs*_4rmcp5model14JsonRpcMessageNtB*_13ClientRequestNtB*_12ClientResultNtB*_18ClientNotificationEEECs*_18hubport_connectors*
       .text*._RINvNtCs*_4core3ptr13drop_in_placeINtNtNtCs*_5alloc11collections9vec_deque8VecDequeINtNtNtCs*_5tokio7runtime4task8NotifiedINtNtB*_4sync3ArcNtNtNtB*_9scheduler14current_thread6HandleEEEEB*_*
       .text*._RINvNtCs*_4core3ptr13drop_in_placeINtNtNtCs*_5alloc11collections9vec_deque8VecDequeNtNtCs*_4rmcp5model14NumberOrStringEECs*_18hubport_connectors*
+      .text*._RINvNtCs*_4core3ptr13drop_in_placeINtNtNtCs*_5alloc11collections9vec_deque8VecDequeNtNtNtNtCs*_5tokio7runtime8blocking4pool4TaskEEB*_*
       .text*._RINvNtCs*_4core3ptr13drop_in_placeINtNtNtCs*_5alloc3vec5drain5DrainNtNtNtNtCs*_3std4sync4mpmc5waker5EntryEECs*_6notify*
       .text*._RINvNtCs*_4core3ptr13drop_in_placeINtNtNtCs*_5alloc3vec9into_iter8IntoIterINtNtB*_4sync3ArcNtNtNtNtCs*_10tokio_util4sync18cancellation_token9tree_node8TreeNodeEEEB*_*
       .text*._RINvNtCs*_4core3ptr13drop_in_placeINtNtNtCs*_5alloc3vec9into_iter8IntoIterINtNtB*_4sync3ArcNtNtNtNtCs*_5tokio7runtime2io12scheduled_io11ScheduledIoEEEB*_*
@@ -168,6 +171,7 @@ SECTIONS {
       .text*._RINvNtCs*_4core3ptr13drop_in_placeINtNtNtCs*_5tokio2io12poll_evented11PollEventedNtNtNtNtCs*_3mio3sys4unix4pipe6SenderEEB*_*
       .text*._RINvNtCs*_4core3ptr13drop_in_placeINtNtNtCs*_5tokio2io12poll_evented11PollEventedNtNtNtNtCs*_3mio3sys4unix4pipe8ReceiverEECs*_7hubport*
       .text*._RINvNtCs*_4core3ptr13drop_in_placeINtNtNtCs*_5tokio4sync5watch8ReceiveruEEB*_*
+      .text*._RINvNtCs*_4core3ptr13drop_in_placeINtNtNtCs*_5tokio4sync7oneshot6SenderuEEB*_*
       .text*._RINvNtCs*_4core3ptr13drop_in_placeINtNtNtCs*_5tokio4sync7oneshot6SenderuEECs*_18hubport_connectors*
       .text*._RINvNtCs*_4core3ptr13drop_in_placeINtNtNtCs*_5tokio4sync7oneshot8ReceiveruEECs*_18hubport_connectors*
       .text*._RINvNtCs*_4core3ptr13drop_in_placeINtNtNtCs*_5tokio4sync9broadcast11WaitersListNtNtNtCs*_18hubport_connectors10filesystem5watch5EventEEB*_*
@@ -192,7 +196,6 @@ SECTIONS {
       .text*._RINvNtCs*_4core3ptr13drop_in_placeINtNtNtNtCs*_3std11collections4hash3map7HashMapNtNtCs*_4rmcp5model13ProgressTokenINtNtNtNtCs*_5tokio4sync4mpsc7bounded6SenderuEEECs*_18hubport_connectors*
       .text*._RINvNtCs*_4core3ptr13drop_in_placeINtNtNtNtCs*_3std11collections4hash3map7HashMapTyyxxEINtNtCs*_5alloc3vec3VecNtNtNtB*_3ffi6os_str8OsStringEEECs*_6notify*
       .text*._RINvNtCs*_4core3ptr13drop_in_placeINtNtNtNtCs*_3std4sync4mpmc7counter7CounterINtNtB*_4list7ChannelINtNtB*_6result6ResultuNtNtCs*_6notify5error5ErrorEEEEB*_*
-      .text*._RINvNtCs*_4core3ptr13drop_in_placeINtNtNtNtCs*_3std4sync4mpmc7counter7CounterINtNtB*_4list7ChannelNtNtCs*_6notify7inotify12EventLoopMsgEEEB*_*
       .text*._RINvNtCs*_4core3ptr13drop_in_placeINtNtNtNtCs*_3std4sync4mpmc7counter7CounterINtNtB*_4list7ChanneluEEECs*_7hubport*
       .text*._RINvNtCs*_4core3ptr13drop_in_placeINtNtNtNtCs*_3std4sync6poison5mutex10MutexGuardINtNtCs*_5alloc3vec3VecINtNtB*_5boxed3BoxNtNtNtCs*_14regex_automata4meta5regex5CacheEEEECs*_14hubport_engine*
       .text*._RINvNtCs*_4core3ptr13drop_in_placeINtNtNtNtCs*_3std4sync6poison5mutex10MutexGuardINtNtNtCs*_5tokio4util17idle_notified_set10ListsInnerINtNtNtNtB*_7runtime4task4join10JoinHandleINtNtB*_6result6ResultuNtNtNtB*_2io5error5ErrorEEEEECs*_7hubport*
@@ -224,6 +227,7 @@ SECTIONS {
       .text*._RINvNtCs*_4core3ptr13drop_in_placeINtNtNtNtCs*_5tokio7runtime4task4core5StageINtNtNtB*_8blocking4task12BlockingTaskNCNCNvMNtCs*_18hubport_connectors10filesystemNtB*_10Filesystem6settle00EEEB*_*
       .text*._RINvNtCs*_4core3ptr13drop_in_placeINtNtNtNtCs*_5tokio7runtime4task4core5StageNCNvMNtNtCs*_18hubport_connectors10filesystem5mountNtB*_5Mount7recheck0EEB*_*
       .text*._RINvNtCs*_4core3ptr13drop_in_placeINtNvXs_NtNtCs*_5alloc11collections9vec_dequeINtB*_8VecDequeppENtNtNtB*_3ops4drop4Drop4drop7DropperINtNtNtCs*_5tokio7runtime4task8NotifiedINtNtB*_4sync3ArcNtNtNtB*_9scheduler14current_thread6HandleEEEEB*_*
+      .text*._RINvNtCs*_4core3ptr13drop_in_placeINtNvXs_NtNtCs*_5alloc11collections9vec_dequeINtB*_8VecDequeppENtNtNtB*_3ops4drop4Drop4drop7DropperNtNtNtNtCs*_5tokio7runtime8blocking4pool4TaskEEB*_*
       .text*._RINvNtCs*_4core3ptr13drop_in_placeNCINvMNtNtCs*_18hubport_connectors10filesystem5mountNtB*_5Mount3runuNCNCNvB*_7recheck00E0EB*_*
       .text*._RINvNtCs*_4core3ptr13drop_in_placeNCINvMNtNtCs*_18hubport_connectors7session9transportNtNtB*_4gate4Gate5serveNtNtNtCs*_4rmcp9transport2io11StdioReaderNtB*_11StdioWriterE0ECs*_7hubport*
       .text*._RINvNtCs*_4core3ptr13drop_in_placeNCINvMNtNtCs*_18hubport_connectors7session9transportNtNtB*_4gate4Gate5serveNtNtNtNtCs*_5tokio3net4unix6stream10UnixStreamB*_E0ECs*_7hubport*
@@ -272,7 +276,6 @@ SECTIONS {
       .text*._RINvNtCs*_4core3ptr13drop_in_placeNtNtCs*_18hubport_connectors5error5ErrorEB*_*
       .text*._RINvNtCs*_4core3ptr13drop_in_placeNtNtCs*_18hubport_connectors6config15ConnectorConfigEB*_*
       .text*._RINvNtCs*_4core3ptr13drop_in_placeNtNtCs*_18hubport_connectors6config15ConnectorConfigECs*_14hubport_engine*
-      .text*._RINvNtCs*_4core3ptr13drop_in_placeNtNtCs*_18hubport_connectors6config15ConnectorConfigECs*_7hubport*
       .text*._RINvNtCs*_4core3ptr13drop_in_placeNtNtCs*_18hubport_connectors6status13ShareActivityEB*_*
       .text*._RINvNtCs*_4core3ptr13drop_in_placeNtNtCs*_18hubport_connectors7session7SessionEB*_*
       .text*._RINvNtCs*_4core3ptr13drop_in_placeNtNtCs*_4rmcp5model12ServerResultECs*_18hubport_connectors*
@@ -283,6 +286,7 @@ SECTIONS {
       .text*._RINvNtCs*_4core3ptr13drop_in_placeNtNtCs*_4rmcp7service15InboundProgressECs*_18hubport_connectors*
       .text*._RINvNtCs*_4core3ptr13drop_in_placeNtNtCs*_6notify7inotify14INotifyWatcherECs*_18hubport_connectors*
       .text*._RINvNtCs*_4core3ptr13drop_in_placeNtNtCs*_6notify7inotify9EventLoopEB*_*
+      .text*._RINvNtCs*_4core3ptr13drop_in_placeNtNtCs*_7hubport4args9ConnectorEB*_*
       .text*._RINvNtCs*_4core3ptr13drop_in_placeNtNtNtCs*_10serde_core7private7content7ContentECs*_18hubport_connectors*
       .text*._RINvNtCs*_4core3ptr13drop_in_placeNtNtNtCs*_12clap_builder6parser6parser11ParseResultEB*_*
       .text*._RINvNtCs*_4core3ptr13drop_in_placeNtNtNtCs*_12clap_builder7builder3arg3ArgECs*_7hubport*
@@ -311,6 +315,8 @@ SECTIONS {
       .text*._RINvNtCs*_4core3ptr13drop_in_placeNtNtNtCs*_4rmcp9transport2io11StdioReaderECs*_7hubport*
       .text*._RINvNtCs*_4core3ptr13drop_in_placeNtNtNtCs*_4rmcp9transport2io11StdioWriterECs*_7hubport*
       .text*._RINvNtCs*_4core3ptr13drop_in_placeNtNtNtCs*_5tokio4time5sleep5SleepECs*_7hubport*
+      .text*._RINvNtCs*_4core3ptr13drop_in_placeNtNtNtCs*_5tokio7runtime6config6ConfigEB*_*
+      .text*._RINvNtCs*_4core3ptr13drop_in_placeNtNtNtCs*_5tokio7runtime6driver6HandleEB*_*
       .text*._RINvNtCs*_4core3ptr13drop_in_placeNtNtNtCs*_5tokio7runtime6driver7IoStackEB*_*
       .text*._RINvNtCs*_4core3ptr13drop_in_placeNtNtNtCs*_5tokio7runtime7builder7BuilderECs*_7hubport*
       .text*._RINvNtCs*_4core3ptr13drop_in_placeNtNtNtCs*_5tokio7runtime7runtime7RuntimeEB*_*
@@ -331,6 +337,9 @@ SECTIONS {
       .text*._RINvNtCs*_4core3ptr13drop_in_placeNtNtNtNtCs*_5tokio7runtime7context7current15SetCurrentGuardECs*_7hubport*
       .text*._RINvNtCs*_4core3ptr13drop_in_placeNtNtNtNtCs*_5tokio7runtime7context7runtime17EnterRuntimeGuardECs*_7hubport*
       .text*._RINvNtCs*_4core3ptr13drop_in_placeNtNtNtNtCs*_5tokio7runtime8blocking4pool12BlockingPoolEB*_*
+      .text*._RINvNtCs*_4core3ptr13drop_in_placeNtNtNtNtCs*_5tokio7runtime8blocking4pool21ThreadManagementStateEB*_*
+      .text*._RINvNtCs*_4core3ptr13drop_in_placeNtNtNtNtCs*_5tokio7runtime8blocking4pool5InnerEB*_*
+      .text*._RINvNtCs*_4core3ptr13drop_in_placeNtNtNtNtCs*_5tokio7runtime9scheduler14current_thread6HandleEB*_*
       .text*._RINvNtCs*_4core3ptr13drop_in_placeNtNtNtNtCs*_5tokio7runtime9scheduler14current_thread9CoreGuardECs*_7hubport*
       .text*._RINvNtCs*_4core3ptr13drop_in_placeNtNtNtNtCs*_5tokio7runtime9scheduler5defer5DeferECs*_7hubport*
       .text*._RINvNtCs*_4core3ptr13drop_in_placeSINtNtCs*_5alloc3vec3VecNtNtNtCs*_12clap_builder4util9any_value8AnyValueEECs*_7hubport*
@@ -395,7 +404,7 @@ SECTIONS {
       .text*._RINvNtNtNtCs*_5tokio7runtime4task3raw7deallocINtNtNtB*_8blocking4task12BlockingTaskNCNCINvMNtNtCs*_18hubport_connectors10filesystem5mountNtB*_5Mount3runuNCNCNvB*_7recheck00E0s_0ENtNtB*_8schedule16BlockingScheduleEB*_*
       .text*._RINvNtNtNtCs*_5tokio7runtime4task3raw7deallocINtNtNtB*_8blocking4task12BlockingTaskNCNCNvMNtCs*_18hubport_connectors10filesystemNtB*_10Filesystem6settle00ENtNtB*_8schedule16BlockingScheduleEB*_*
       .text*._RINvNtNtNtCs*_5tokio7runtime4task3raw7deallocINtNtNtB*_8blocking4task12BlockingTaskNCNCNvMNtNtCs*_18hubport_connectors10filesystem5mountNtB*_5Mount5probe00ENtNtB*_8schedule16BlockingScheduleEB*_*
-      .text*._RINvNtNtNtCs*_5tokio7runtime4task3raw7deallocNCNCNvMNtNtCs*_18hubport_connectors10filesystem5mountNtB*_5Mount11first_probe00INtNtCs*_5alloc4sync3ArcNtNtNtB*_9scheduler14current_thread6HandleEEB*_*
+      .text*._RINvNtNtNtCs*_5tokio7runtime4task3raw7deallocNCNvMNtNtCs*_18hubport_connectors10filesystem5mountNtB*_5Mount7recheck0INtNtCs*_5alloc4sync3ArcNtNtNtB*_9scheduler14current_thread6HandleEEB*_*
       .text*._RINvNtNtNtCs*_5tokio7runtime4task3raw8scheduleINtNtCs*_5alloc4sync3ArcNtNtNtB*_9scheduler14current_thread6HandleEECs*_18hubport_connectors*
       .text*._RINvNtNtNtNtCs*_3std3sys12thread_local6native4lazy7destroyINtNtCs*_4core4cell4CellINtNtB*_6option6OptionNtNtNtNtB*_4sync4mpmc7context7ContextEEECs*_6notify*
       .text*._RINvNtNtNtNtCs*_3std3sys12thread_local6native5eager7destroyINtNtCs*_4core4cell4CellNtNtNtB*_6thread9spawnhook10SpawnHooksEEB*_*
@@ -790,7 +799,7 @@ SECTIONS {
       .text*._RNvMs3_NtCs*_5alloc7raw_vecINtB*_6RawVecINtNtB*_3vec3VechEE8grow_oneCs*_3std*
       .text*._RNvMs3_NtCs*_5alloc7raw_vecINtB*_6RawVecINtNtB*_4sync3ArcNtNtNtNtCs*_10tokio_util4sync18cancellation_token9tree_node8TreeNodeEE8grow_oneB*_*
       .text*._RNvMs3_NtCs*_5alloc7raw_vecINtB*_6RawVecNtNtCs*_12clap_builder7mkeymap3KeyE8grow_oneB*_*
-      .text*._RNvMs3_NtCs*_5alloc7raw_vecINtB*_6RawVecNtNtCs*_3std4path7PathBufE8grow_oneCs*_13openssl_probe*
+      .text*._RNvMs3_NtCs*_5alloc7raw_vecINtB*_6RawVecNtNtCs*_3std4path7PathBufE8grow_oneCs*_12notify_types*
       .text*._RNvMs3_NtCs*_5alloc7raw_vecINtB*_6RawVecNtNtNtCs*_12clap_builder7builder3arg3ArgE8grow_oneB*_*
       .text*._RNvMs3_NtCs*_5alloc7raw_vecINtB*_6RawVecNtNtNtCs*_12clap_builder7builder7command7CommandE8grow_oneB*_*
       .text*._RNvMs3_NtCs*_5alloc7raw_vecINtB*_6RawVecNtNtNtCs*_12clap_builder7builder9arg_group8ArgGroupE8grow_oneB*_*
@@ -800,7 +809,6 @@ SECTIONS {
       .text*._RNvMs3_NtCs*_5alloc7raw_vecINtB*_6RawVecNtNvNtCs*_6notify7inotify9walk_dirs4StepE8grow_oneB*_*
       .text*._RNvMs3_NtCs*_5alloc7raw_vecINtB*_6RawVecReE8grow_oneCs*_12clap_builder*
       .text*._RNvMs3_NtCs*_5alloc7raw_vecINtB*_6RawVecTNtCs*_20signal_hook_registry8ActionIdINtNtB*_4sync3ArcDG_INtNtNtCs*_4core3ops8function2FnTRL0_NtNtNtNtNtNtNtNtNtCs*_4libc3new5glibc7sysdeps4unix5linux4bits5types9siginfo_t9siginfo_tEEp6OutputuNtNtB*_6marker4SyncNtB*_4SendEL_EEE8grow_oneB*_*
-      .text*._RNvMs3_NtCs*_5alloc7raw_vecINtB*_6RawVecTNtNtNtCs*_10serde_core7private7content7ContentB*_EE8grow_oneCs*_15oxc_transformer*
       .text*._RNvMs3_NtCs*_5alloc7raw_vecINtB*_6RawVecTNtNtNtCs*_10serde_core7private7content7ContentB*_EE8grow_oneCs*_4rmcp*
       .text*._RNvMs3_NtCs*_5alloc7raw_vecINtB*_6RawVecTNtNtNtCs*_12clap_builder7builder3str3StrbEE8grow_oneCs*_7hubport*
       .text*._RNvMs3_NtCs*_5alloc7raw_vecINtB*_6RawVecTlNtCs*_20signal_hook_registry4SlotEE8grow_oneB*_*
@@ -815,12 +823,10 @@ SECTIONS {
       .text*._RNvMs3_NtNtCs*_4core3ffi5c_strNtB*_4CStr6to_str*
       .text*._RNvMs3_NtNtCs*_5alloc11collections9vec_dequeINtB*_8VecDequeNtNtNtNtCs*_5tokio7runtime8blocking4pool4TaskE4growB*_*
       .text*._RNvMs3_NtNtCs*_5tokio7runtime9schedulerNtB*_7Context21expect_current_thread*
-      .text*._RNvMs4_NtCs*_12clap_builder7mkeymapNtB*_7MKeyMap4push*
       .text*._RNvMs4_NtCs*_5alloc7raw_vecNtB*_11RawVecInner11finish_growB*_*
       .text*._RNvMs4_NtCs*_5alloc7raw_vecNtB*_11RawVecInner11finish_growCs*_10tokio_util*
       .text*._RNvMs4_NtCs*_5alloc7raw_vecNtB*_11RawVecInner11finish_growCs*_12clap_builder*
-      .text*._RNvMs4_NtCs*_5alloc7raw_vecNtB*_11RawVecInner11finish_growCs*_13openssl_probe*
-      .text*._RNvMs4_NtCs*_5alloc7raw_vecNtB*_11RawVecInner11finish_growCs*_15oxc_transformer*
+      .text*._RNvMs4_NtCs*_5alloc7raw_vecNtB*_11RawVecInner11finish_growCs*_12notify_types*
       .text*._RNvMs4_NtCs*_5alloc7raw_vecNtB*_11RawVecInner11finish_growCs*_18hubport_connectors*
       .text*._RNvMs4_NtCs*_5alloc7raw_vecNtB*_11RawVecInner11finish_growCs*_20signal_hook_registry*
       .text*._RNvMs4_NtCs*_5alloc7raw_vecNtB*_11RawVecInner11finish_growCs*_3std*
@@ -828,6 +834,7 @@ SECTIONS {
       .text*._RNvMs4_NtCs*_5alloc7raw_vecNtB*_11RawVecInner11finish_growCs*_5gimli*
       .text*._RNvMs4_NtCs*_5alloc7raw_vecNtB*_11RawVecInner11finish_growCs*_5tokio*
       .text*._RNvMs4_NtCs*_5alloc7raw_vecNtB*_11RawVecInner11finish_growCs*_6notify*
+      .text*._RNvMs4_NtCs*_5alloc7raw_vecNtB*_11RawVecInner14grow_amortizedCs*_12notify_types*
       .text*._RNvMs4_NtCs*_5alloc7raw_vecNtB*_11RawVecInner14grow_amortizedCs*_20signal_hook_registry*
       .text*._RNvMs4_NtCs*_5alloc7raw_vecNtB*_11RawVecInner14grow_amortizedCs*_5gimli*
       .text*._RNvMs4_NtCs*_5alloc7raw_vecNtB*_11RawVecInner15try_allocate_inCs*_5gimli*
@@ -931,6 +938,7 @@ SECTIONS {
       .text*._RNvMsi_NtNtNtCs*_5alloc11collections5btree3mapINtB*_8BTreeMapNtNtB*_6string6StringNtNtCs*_10serde_json5value5ValueE6insertCs*_18hubport_connectors*
       .text*._RNvMsl_NtCs*_3std2fsNtB*_11OpenOptions5__open*
       .text*._RNvMsm_NtCs*_4rmcp7serviceINtB*_14RequestContextNtNtB*_6server10RoleServerE16protocol_version*
+      .text*._RNvMsn_NtCs*_5alloc4syncINtB*_3ArcDINtNtNtCs*_4core3ops8function2FnuEp6OutputuNtNtB*_6marker4SyncNtB*_4SendEL_E9drop_slowCs*_5tokio*
       .text*._RNvMsn_NtCs*_5alloc4syncINtB*_3ArcDNtNtCs*_18hubport_connectors9connector6ServedEL_E9drop_slowB*_*
       .text*._RNvMsn_NtCs*_5alloc4syncINtB*_3ArcDNtNtCs*_4core3any3AnyNtNtB*_6marker4SyncNtB*_4SendEL_E9drop_slowCs*_12serde_saphyr*
       .text*._RNvMsn_NtCs*_5alloc4syncINtB*_3ArcINtNtCs*_10serde_json3map3MapNtNtB*_6string6StringNtNtB*_5value5ValueEE9drop_slowCs*_4rmcp*
@@ -940,7 +948,6 @@ SECTIONS {
       .text*._RNvMsn_NtCs*_5alloc4syncINtB*_3ArcINtNtNtCs*_3std6thread9lifecycle6PacketINtNtCs*_4core6result6ResultINtNtB*_6option6OptionNtNtNtCs*_18hubport_connectors5forms6claims5ClaimENtNtNtB*_2io5error5ErrorEEE9drop_slowCs*_14hubport_engine*
       .text*._RNvMsn_NtCs*_5alloc4syncINtB*_3ArcINtNtNtCs*_3std6thread9lifecycle6PacketuEE9drop_slowCs*_5tokio*
       .text*._RNvMsn_NtCs*_5alloc4syncINtB*_3ArcINtNtNtCs*_3std6thread9lifecycle6PacketuEE9drop_slowCs*_6notify*
-      .text*._RNvMsn_NtCs*_5alloc4syncINtB*_3ArcINtNtNtCs*_3std6thread9lifecycle6PacketuEE9drop_slowCs*_8blocking*
       .text*._RNvMsn_NtCs*_5alloc4syncINtB*_3ArcINtNtNtCs*_5tokio4sync5mutex5MutexINtNtCs*_4core6option6OptionINtNtNtCs*_10tokio_util5codec12framed_write11FramedWriteNtNtNtNtB*_2io4util3mem12DuplexStreamINtNtNtCs*_4rmcp9transport8async_rw19JsonRpcMessageCodecINtNtB*_5model14JsonRpcMessageNtB*_13ServerRequestNtB*_12ServerResultNtB*_18ServerNotificationEEEEEE9drop_slowCs*_18hubport_connectors*
       .text*._RNvMsn_NtCs*_5alloc4syncINtB*_3ArcINtNtNtCs*_5tokio4sync5watch6SharedNtNtCs*_18hubport_connectors4gate5StateEE9drop_slowB*_*
       .text*._RNvMsn_NtCs*_5alloc4syncINtB*_3ArcINtNtNtCs*_5tokio4sync5watch6SharedNtNtCs*_18hubport_connectors6status13ShareActivityEE9drop_slowB*_*
@@ -948,6 +955,7 @@ SECTIONS {
       .text*._RNvMsn_NtCs*_5alloc4syncINtB*_3ArcINtNtNtCs*_5tokio4sync5watch6SharedNtNtNtCs*_18hubport_connectors7session13notifications9InterestsEE9drop_slowB*_*
       .text*._RNvMsn_NtCs*_5alloc4syncINtB*_3ArcINtNtNtCs*_5tokio4sync6rwlock6RwLockINtNtNtNtCs*_3std11collections4hash3map7HashMapNtNtCs*_4rmcp5model13ProgressTokenINtNtNtB*_4mpsc7bounded6SenderuEEEE9drop_slowCs*_18hubport_connectors*
       .text*._RNvMsn_NtCs*_5alloc4syncINtB*_3ArcINtNtNtCs*_5tokio4sync7oneshot5InneruEE9drop_slowB*_*
+      .text*._RNvMsn_NtCs*_5alloc4syncINtB*_3ArcINtNtNtCs*_5tokio4sync7oneshot6SenderuEE9drop_slowB*_*
       .text*._RNvMsn_NtCs*_5alloc4syncINtB*_3ArcINtNtNtCs*_5tokio4sync9broadcast6SharedNtNtNtCs*_18hubport_connectors10filesystem5watch5EventEE9drop_slowB*_*
       .text*._RNvMsn_NtCs*_5alloc4syncINtB*_3ArcINtNtNtCs*_5tokio4util17idle_notified_set5ListsINtNtNtNtB*_7runtime4task4join10JoinHandleuEEE9drop_slowCs*_18hubport_connectors*
       .text*._RNvMsn_NtCs*_5alloc4syncINtB*_3ArcINtNtNtCs*_5tokio4util17idle_notified_set9ListEntryINtNtNtNtB*_7runtime4task4join10JoinHandleuEEE9drop_slowCs*_18hubport_connectors*
@@ -978,6 +986,8 @@ SECTIONS {
       .text*._RNvMsn_NtCs*_5alloc4syncINtB*_3ArcNtNtNtNtCs*_3std3sys2fs4unix12InnerReadDirE9drop_slowB*_*
       .text*._RNvMsn_NtCs*_5alloc4syncINtB*_3ArcNtNtNtNtCs*_3std4sync4mpmc7context5InnerE9drop_slowCs*_6notify*
       .text*._RNvMsn_NtCs*_5alloc4syncINtB*_3ArcNtNtNtNtCs*_5tokio7runtime2io12scheduled_io11ScheduledIoE9drop_slowB*_*
+      .text*._RNvMsn_NtCs*_5alloc4syncINtB*_3ArcNtNtNtNtCs*_5tokio7runtime8blocking4pool5InnerE9drop_slowB*_*
+      .text*._RNvMsn_NtCs*_5alloc4syncINtB*_3ArcNtNtNtNtCs*_5tokio7runtime9scheduler14current_thread6HandleE9drop_slowB*_*
       .text*._RNvMsn_NtCs*_5alloc4syncINtB*_3ArcuE9drop_slowCs*_5tokio*
       .text*._RNvMsr_NtCs*_3std4pathNtB*_7PathBuf14__set_extension*
       .text*._RNvMsr_NtCs*_3std4pathNtB*_7PathBuf14__set_file_name*
@@ -1160,7 +1170,6 @@ SECTIONS {
       .text*._RNvXs1i_NtCs*_4core3fmtReNtB*_7Display3fmtCs*_12clap_builder*
       .text*._RNvXs1i_NtCs*_4core3fmtReNtB*_7Display3fmtCs*_14rustc_demangle*
       .text*._RNvXs2_NtCs*_6notify7inotifyNtB*_14INotifyWatcherNtNtNtCs*_4core3ops4drop4Drop4drop*
-      .text*._RNvXs2_NtCs*_7hubport4argsNtB*_7CommandNtNtCs*_12clap_builder6derive14CommandFactory7command*
       .text*._RNvXs2_NtNtCs*_10serde_json5value4fromNtB*_5ValueINtNtCs*_4core7convert4FromReE4from*
       .text*._RNvXs2_NtNtCs*_12clap_builder7builder10styled_strNtB*_9StyledStrINtNtCs*_4core7convert4FromReE4from*
       .text*._RNvXs2_NtNtCs*_18hubport_connectors10filesystem6configNtB*_16FilesystemConfigNtNtCs*_4core5clone5Clone5clone*
@@ -1171,7 +1180,6 @@ SECTIONS {
       .text*._RNvXs2_NtNtCs*_4core5slice3cmpNtNtNtCs*_18hubport_connectors10filesystem6config6VolumeINtB*_14SlicePartialEqB*_E17equal_same_lengthCs*_14hubport_engine*
       .text*._RNvXs2_NtNtCs*_5tokio4sync9semaphoreNtB*_20OwnedSemaphorePermitNtNtNtCs*_4core3ops4drop4Drop4drop*
       .text*._RNvXs2_NtNtNtCs*_3mio3net3uds6streamRNtB*_10UnixStreamNtNtCs*_3std2io5Write5write*
-      .text*._RNvXs3_NtCs*_7hubport4argsNtB*_7CommandNtNtCs*_12clap_builder6derive14FromArgMatches20from_arg_matches_mut*
       .text*._RNvXs3_NtNtCs*_4core4hash3sipINtB*_6HasherNtB*_11Sip13RoundsENtB*_6Hasher5writeCs*_18hubport_connectors*
       .text*._RNvXs3_NtNtCs*_4core4hash3sipINtB*_6HasherNtB*_11Sip13RoundsENtB*_6Hasher5writeCs*_5tokio*
       .text*._RNvXs3_NtNtCs*_5tokio2io12poll_eventedINtB*_11PollEventedNtNtNtNtCs*_3mio3sys4unix4pipe8ReceiverENtNtNtCs*_4core3ops4drop4Drop4dropCs*_14hubport_engine*
@@ -1181,14 +1189,12 @@ SECTIONS {
       .text*._RNvXs3_NtNtNtCs*_3std3sys2fd4unixNtB*_8FileDescNtNtNtNtB*_2os2fd5owned4AsFd5as_fd*
       .text*._RNvXs3_NtNtNtCs*_5tokio7runtime4task4coreNtB*_11TaskIdGuardNtNtNtCs*_4core3ops4drop4Drop4drop*
       .text*._RNvXs4_NtCs*_5alloc6stringNtB*_6StringNtNtCs*_4core5clone5Clone5clone*
-      .text*._RNvXs4_NtCs*_7hubport4argsNtB*_7CommandNtNtCs*_12clap_builder6derive10Subcommand19augment_subcommands*
       .text*._RNvXs4_NtNtCs*_10serde_json5value3serNtB*_12SerializeMapNtNtCs*_10serde_core3ser12SerializeMap3end*
       .text*._RNvXs4_NtNtCs*_5tokio4task4coopNtB*_16RestoreOnPendingNtNtNtCs*_4core3ops4drop4Drop4drop*
       .text*._RNvXs4_NtNtNtCs*_5tokio7runtime4task4joinINtB*_10JoinHandleINtNtCs*_4core6result6ResultuNtNtCs*_18hubport_connectors5error5ErrorEENtNtNtB*_6future6future6Future4pollB*_*
       .text*._RNvXs4_NtNtNtCs*_5tokio7runtime4task4joinINtB*_10JoinHandleuENtNtNtCs*_4core6future6future6Future4pollCs*_18hubport_connectors*
       .text*._RNvXs4_NtNtNtCs*_5tokio7runtime4task5abortNtB*_11AbortHandleNtNtNtCs*_4core3ops4drop4Drop4drop*
       .text*._RNvXs5_NtCs*_10serde_json4readNtB*_9SliceReadNtB*_4Read9parse_str*
-      .text*._RNvXs5_NtCs*_7hubport4argsNtB*_9ConnectorNtNtCs*_12clap_builder6derive14FromArgMatches20from_arg_matches_mut*
       .text*._RNvXs5_NtNtCs*_10tokio_util4sync18cancellation_tokenNtB*_17CancellationTokenNtNtNtCs*_4core3ops4drop4Drop4drop*
       .text*._RNvXs5_NtNtCs*_5alloc3vec5drainINtB*_5DrainNtNtCs*_14hubport_engine8settings5ShareENtNtNtCs*_4core3ops4drop4Drop4dropB*_*
       .text*._RNvXs5_NtNtCs*_5alloc3vec5drainINtB*_5DrainNtNtNtNtCs*_3std4sync4mpmc5waker5EntryENtNtNtCs*_4core3ops4drop4Drop4dropCs*_14hubport_engine*
@@ -1196,10 +1202,13 @@ SECTIONS {
       .text*._RNvXs5_NtNtNtCs*_5tokio3net4unix4pipeNtB*_8ReceiverNtNtNtB*_2io10async_read9AsyncRead9poll_read*
       .text*._RNvXs5_NtNtNtCs*_5tokio7runtime9scheduler14current_threadINtNtCs*_5alloc4sync3ArcNtB*_6HandleENtNtB*_4task8Schedule7release*
       .text*._RNvXs5_NtNtNtCs*_5tokio7runtime9scheduler14current_threadINtNtCs*_5alloc4sync3ArcNtB*_6HandleENtNtB*_4task8Schedule8schedule*
-      .text*._RNvXs6_NtCs*_7hubport4argsNtB*_9ConnectorNtNtCs*_12clap_builder6derive10Subcommand19augment_subcommands*
+      .text*._RNvXs6_NtCs*_7hubport4argsNtB*_9ConnectorNtNtCs*_12clap_builder6derive14CommandFactory7command*
       .text*._RNvXs6_NtNtCs*_12clap_builder7builder10resettableINtNtCs*_4core6option6OptionReEINtB*_14IntoResettableNtNtB*_10styled_str9StyledStrE15into_resettable*
       .text*._RNvXs7_NtCs*_10serde_json3serINtB*_8CompoundQINtNtCs*_5alloc3vec3VechENtB*_16CompactFormatterENtNtCs*_10serde_core3ser15SerializeStruct3endCs*_18hubport_connectors*
+      .text*._RNvXs7_NtCs*_7hubport4argsNtB*_9ConnectorNtNtCs*_12clap_builder6derive14FromArgMatches20from_arg_matches_mut*
       .text*._RNvXs8_NtCs*_3std2fsRNtB*_4FileNtNtB*_2io5Write5write*
+      .text*._RNvXs8_NtCs*_7hubport4argsNtB*_9ConnectorNtNtCs*_12clap_builder6derive10Subcommand14has_subcommand*
+      .text*._RNvXs8_NtCs*_7hubport4argsNtB*_9ConnectorNtNtCs*_12clap_builder6derive10Subcommand19augment_subcommands*
       .text*._RNvXs8_NtNtNtCs*_4core3fmt3num3impmNtB*_7Display3fmt*
       .text*._RNvXs9_NtNtCs*_10tokio_util4sync18cancellation_tokenNtB*_25WaitForCancellationFutureNtNtNtCs*_4core6future6future6Future4poll*
       .text*._RNvXs9_NtNtNtCs*_4core3fmt3num3implNtB*_7Display3fmt*
@@ -1294,7 +1303,7 @@ SECTIONS {
       .text*._RNvYNCNKNvNvNtCs*_4rmcp7service28ORIGINATING_PROTOCOL_VERSION5___KEY00INtNtNtCs*_4core3ops8function6FnOnceTINtNtB*_6option6OptionQIB*_INtNtB*_4cell7RefCellIB*_IB*_NtNtB*_5model15ProtocolVersionEEEEEEE9call_onceB*_*
       .text*._RNvYNCNvMNtCs*_18hubport_connectors10filesystemNtB*_10Filesystem5start0INtNtNtCs*_4core3ops8function6FnOnceuE9call_onceB*_*
       .text*._RNvYNCNvNvNtNtCs*_18hubport_connectors7session13notifications6are_on2ON0INtNtNtCs*_4core3ops8function6FnOnceuE9call_onceB*_*
-      .text*._RNvYNCNvXs6_NtCs*_7hubport4argsNtB*_9ConnectorNtNtCs*_12clap_builder6derive10Subcommand19augment_subcommands0INtNtNtCs*_4core3ops8function6FnOnceTNtNtNtB*_7builder7command7CommandEE9call_onceB*_*
+      .text*._RNvYNCNvXs8_NtCs*_7hubport4argsNtB*_9ConnectorNtNtCs*_12clap_builder6derive10Subcommand19augment_subcommands0INtNtNtCs*_4core3ops8function6FnOnceTNtNtNtB*_7builder7command7CommandEE9call_onceB*_*
       .text*._RNvYNtNtCs*_12tracing_core10subscriber12NoSubscriberNtB*_10Subscriber12current_spanB*_*
       .text*._RNvYNtNtCs*_3std2fs4FileNtNtB*_2io5Write9write_allCs*_18hubport_connectors*)
   }

@@ -102,9 +102,9 @@ pub enum Command {
     ScriptWorker,
 }
 
-/// Each connector runs alone under its name, or is saved by `share add`, with the same flags.
-#[derive(Subcommand)]
-#[command(defer = true)]
+// Each connector runs alone under its name, or is saved by `share add`, with the same flags.
+#[derive(Parser)]
+#[command(name = "hubport", defer = true)]
 pub enum Connector {
     /// Serve folders on stdio, with no engine
     #[command(name = "filesystem-connector", alias = "filesystem")]
@@ -360,7 +360,7 @@ fn one_of<T: Copy + Send + Sync + 'static, const N: usize>(
 
 /// The program's arguments. In `share add terminal terminal`, clap would take the name for the
 /// connector, so it is marked.
-pub fn given() -> Vec<OsString> {
+fn given() -> Vec<OsString> {
     let mut given: Vec<_> = std::env::args_os().collect();
     if let [_, share, add, name, rest @ ..] = &mut given[..]
         && (share == "share" && add == "add")
@@ -371,6 +371,15 @@ pub fn given() -> Vec<OsString> {
         name.push(NAME_MARK);
     }
     given
+}
+
+/// A connector's start is spared the building of all other commands.
+pub fn parse() -> Command {
+    let given = given();
+    match given.get(1).and_then(|name| name.to_str()).is_some_and(Connector::has_subcommand) {
+        true => Command::Connector(Connector::parse_from(given)),
+        false => Command::parse_from(given),
+    }
 }
 
 pub fn absolute_path() -> impl TypedValueParser<Value = PathBuf> {

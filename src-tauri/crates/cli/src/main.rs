@@ -16,7 +16,6 @@ use std::io;
 use std::process::ExitCode;
 
 use args::{Command, Setting};
-use clap::Parser;
 use hubport_connectors::Once;
 use hubport_engine::{Home, Policy, Store};
 
@@ -28,7 +27,7 @@ unsafe extern "C" {}
 fn main() -> ExitCode {
     // SAFETY: no other thread runs yet.
     unsafe { hubport_engine::hide_key() };
-    match run(Command::parse_from(args::given())) {
+    match run(args::parse()) {
         Ok(code) => code,
         // The reader has all it wants, as in `hubport activity | head`.
         Err(error) if error.downcast_ref().is_some_and(is_closed_pipe) => ExitCode::SUCCESS,

@@ -254,6 +254,7 @@ impl Gate {
         admit: impl FnOnce(&Arc<dyn Served>) -> Result<Arguments, Error>,
         run: impl FnOnce(Arc<dyn Served>, Arc<Call>) -> Running,
     ) -> Result<T, Error> {
+        self.0.host.journal().open_ahead();
         let State { closed, connector, era } = self.state();
         let mut call = Call::new(self.clone(), request, sender, era);
         let open = connector.filter(|_| closed.is_none());

@@ -26,6 +26,7 @@ pub struct Started(Arc<AtomicI64>);
 #[derive(Default)]
 struct Waiting {
     notes: Vec<Note>,
+    has_had_notes: bool,
     writer: Option<SyncSender<()>>,
 }
 
@@ -36,6 +37,14 @@ enum Note {
 }
 
 impl Journal {
+    /// Has the log opened while the first call runs, rather than after it.
+    pub(crate) fn open_ahead(&self) {
+        let mut waiting = self.0.backlog.0.lock();
+        if waiting.writer.is_none() {
+            let _ = waiting.writer.insert(self.start_writer()).try_send(());
+        }
+    }
+
     pub(crate) async fn log(&self, request: Request, outcome: Outcome, detail: Option<String>) {
         self.note_and_open(Note::Whole(request.clipped(), outcome, detail.map(clip))).await;
     }
@@ -98,7 +107,7 @@ impl Journal {
     /// Says if it is the first.
     fn note(&self, note: Note) -> bool {
         let mut waiting = self.0.backlog.0.lock();
-        let is_first = waiting.writer.is_none();
+        let is_first = !std::mem::replace(&mut waiting.has_had_notes, true);
         if waiting.notes.len() < MAX_BACKLOG {
             waiting.notes.push(note);
         }

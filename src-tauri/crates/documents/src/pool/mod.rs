@@ -19,7 +19,7 @@ use crate::{Document, DocumentError, Format, MAX_DOCUMENT_BYTES};
 const POLL_INTERVAL: Duration = Duration::from_millis(100);
 const MAX_BACKGROUND_WORKERS: usize = 2;
 /// After this much input or output a worker is replaced, to give its memory back.
-const RETIRE_AFTER_BYTES: usize = 8 << 20;
+const RETIRE_AFTER_BYTES: usize = 2 << 20;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Priority {
