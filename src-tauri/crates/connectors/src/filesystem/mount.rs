@@ -75,6 +75,10 @@ impl Mount {
         RootStatus { volume, path: self.spelled.clone(), state: *self.state.borrow() }
     }
 
+    pub fn is_searched(&self) -> bool {
+        self.searches.available_permits() < MAX_SEARCHES
+    }
+
     pub fn spelled(&self) -> &PathBuf {
         &self.spelled
     }

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use notify::event::ModifyKind;
 use notify::{EventKind, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
@@ -13,6 +14,8 @@ use tokio::sync::{broadcast, watch};
 use super::Filesystem;
 use super::mount::Mount;
 use crate::confine::{Root, lower_thread_priority, name};
+
+const MAX_WAIT_FOR_SEARCHES: Duration = Duration::from_secs(1);
 
 #[derive(Clone, Debug)]
 pub struct Event {
@@ -119,6 +122,7 @@ impl Mount {
         lower_thread_priority();
         let (real, remote) = (root.real.clone(), root.is_remote());
         drop(root);
+        let is_late = cfg!(target_os = "linux") && !remote && self.let_searches_finish();
         let mount = Arc::downgrade(&self);
         let handler = move |event| drop(mount.upgrade().inspect(|mount| mount.handle(event)));
         let config = notify::Config::default()
@@ -149,10 +153,20 @@ impl Mount {
             std::mem::replace(trust, reached) != reached
         });
         state.watcher = watcher;
-        if generation > 1 {
+        if generation > 1 || is_late {
             let _ =
                 self.share.events.send(Event { path: self.prefix.clone(), alters_listing: true });
         }
+    }
+
+    /// Low priority alone does not keep the walk off the cores that a search needs. Says whether
+    /// there was one to wait for.
+    fn let_searches_finish(&self) -> bool {
+        let (started, had_to_wait) = (Instant::now(), self.is_searched());
+        while self.is_searched() && started.elapsed() < MAX_WAIT_FOR_SEARCHES {
+            std::thread::sleep(Duration::from_millis(10));
+        }
+        had_to_wait
     }
 
     fn handle(self: &Arc<Self>, event: notify::Result<notify::Event>) {
