@@ -61,14 +61,14 @@ export class Installed {
     await until("the app to end", async () => !(await this.status()).running);
   }
 
-  async connect() {
+  async connect(args = ["connect", SHARE]) {
     await until("the engine", async () => (await this.status()).running);
     const client = new Client({ name: "installation test", version: "1" });
-    await client.connect(new StdioClientTransport(this.launch(["connect", SHARE])));
+    await client.connect(new StdioClientTransport(this.launch(args)));
     return client;
   }
 
-  /** Reads, searches, writes and undoes in the share of `folder`. */
+  /** Reads, searches, writes and undoes in the share of `folder`, and runs a script and a command. */
   async doMainJob(folder) {
     const client = await this.connect();
     try {
@@ -80,6 +80,18 @@ export class Installed {
     } finally {
       await client.close();
     }
+    await this.runScriptAndCommand();
+  }
+
+  async runScriptAndCommand() {
+    const client = await this.connect(["js-executor", "--use", SHARE]);
+    try {
+      const code = `const path: string = ${JSON.stringify(NOTE)}; return tools.read_file({ path })`;
+      assert.equal((await call(client, "js_execute", { code })).structuredContent.result, CONTENTS);
+    } finally {
+      await client.close();
+    }
+    assert.match(await this.run(["terminal-run", "echo fertig"]), /^fertig/);
   }
 
   async undo(change, folder) {
