@@ -17,23 +17,18 @@ SECTIONS {
       .text*._RINvMNtNtCs*_3std4sync9once_lockINtB*_8OnceLockINtNtCs*_5alloc5boxed3BoxDNtNtCs*_18hubport_connectors3web7NetworkEL_EE10initializeNCINvB*_11get_or_initNCNvB*_10try_insert0E0zECs*_14hubport_engine*
       .text*._RINvMNtNtCs*_3std4sync9once_lockINtB*_8OnceLockINtNtNtB*_6poison5mutex5MutexINtNtNtNtB*_2io8buffered9bufreader9BufReaderNtNtB*_5stdio8StdinRawEEE10initializeNCINvB*_11get_or_initNCNvB*_5stdin0E0zEB*_*
       .text*._RINvMNtNtCs*_3std4sync9once_lockINtB*_8OnceLockNtNtNtCs*_4rmcp5model4meta17RequestMetaObjectE10initializeNCINvB*_11get_or_initNvYB*_NtNtCs*_4core7default7Default7defaultE0zEB*_*
-      .text*._RINvMNtNtCs*_3std4sync9once_lockINtB*_8OnceLockNtNtNtCs*_4rmcp5model4meta22NotificationMetaObjectE10initializeNCINvB*_11get_or_initNvYB*_NtNtCs*_4core7default7Default7defaultE0zEB*_*
       .text*._RINvMNtNtCs*_3std4sync9once_lockINtB*_8OnceLockNtNtNtCs*_5tokio6signal8registry7GlobalsE10initializeNCINvB*_11get_or_initNCNvB*_7globals0E0zEB*_*
       .text*._RINvMNtNtCs*_3std6thread7builderNtB*_7Builder15spawn_uncheckedNCNvMNtCs*_14hubport_engine7overlapNtB*_12Announcement7publish0INtNtCs*_4core6result6ResultINtNtB*_6option6OptionNtNtNtCs*_18hubport_connectors5forms6claims5ClaimENtNtNtB*_2io5error5ErrorEEB*_*
       .text*._RINvMNtNtNtCs*_12clap_builder6parser7matches11arg_matchesNtB*_10ArgMatches10remove_oneNtNtCs*_3std4path7PathBufECs*_7hubport*
       .text*._RINvMNtNtNtCs*_12clap_builder6parser7matches11arg_matchesNtB*_10ArgMatches10remove_onebECs*_7hubport*
       .text*._RINvMNtNtNtCs*_12clap_builder6parser7matches11arg_matchesNtB*_10ArgMatches11remove_manyNtNtCs*_5alloc6string6StringECs*_7hubport*
-      .text*._RINvMs0_NtCs*_7inotify7watchesNtB*_7Watches3addRNtNtCs*_3std4path7PathBufECs*_6notify*
       .text*._RINvMs0_NtNtCs*_12clap_builder7builder3argNtB*_3Arg4helpReEB*_*
       .text*._RINvMs0_NtNtCs*_12clap_builder7builder7commandNtB*_7Command10long_aboutINtNtCs*_4core6option6OptionReEECs*_7hubport*
       .text*._RINvMs0_NtNtCs*_12clap_builder7builder7commandNtB*_7Command5aboutReEB*_*
       .text*._RINvMs0_NtNtCs*_12clap_builder7builder7commandNtB*_7Command5aboutReECs*_7hubport*
-      .text*._RINvMs0_NtNtNtNtCs*_3std3sys12thread_local6native4lazyINtB*_7StorageINtNtCs*_4core4cell4CellINtNtB*_6option6OptionNtNtNtNtB*_4sync4mpmc7context7ContextEEuE16get_or_init_slowNvNvNvMB*_B*_4with7CONTEXT27___rust_std_internal_init_fnECs*_6notify*
       .text*._RINvMs16_NtCs*_3std4pathNtB*_4Path12strip_prefixReECs*_14hubport_engine*
       .text*._RINvMs16_NtCs*_3std4pathNtB*_4Path14with_file_nameNtNtCs*_5alloc6string6StringECs*_14hubport_engine*
       .text*._RINvMs1_NtCs*_3mio4pollNtB*_8Registry10deregisterNtNtNtNtB*_3sys4unix4pipe8ReceiverECs*_14hubport_engine*
-      .text*._RINvMs1_NtCs*_9hashbrown3mapINtB*_7HashMapNtNtCs*_3std4path7PathBufNtNtCs*_6notify7inotify5WatchNtNtNtB*_4hash6random11RandomStateE3getB*_EB*_*
-      .text*._RINvMs1_NtCs*_9hashbrown3mapINtB*_7HashMapNtNtCs*_3std4path7PathBufuNtNtNtB*_4hash6random11RandomStateE12contains_keyB*_ECs*_6notify*
       .text*._RINvMs1_NtNtCs*_12clap_builder7builder7commandNtB*_7Command5aliasReECs*_7hubport*
       .text*._RINvMs1_NtNtNtCs*_12clap_builder6parser7matches11arg_matchesNtB*_10ArgMatches16try_remove_arg_tNtNtCs*_5alloc6string6StringECs*_7hubport*
       .text*._RINvMs1_NtNtNtCs*_5tokio7runtime2io6driverNtB*_6Handle17deregister_sourceNtNtNtNtCs*_3mio3sys4unix4pipe6SenderEB*_*
@@ -41,34 +36,24 @@ SECTIONS {
       .text*._RINvMs2_NtNtCs*_3std6thread5localINtB*_8LocalKeyINtNtCs*_4core4cell4CellTyyEEE4withNCNvMNtNtB*_4hash6randomNtB*_11RandomState3new0B*_ECs*_14hubport_engine*
       .text*._RINvMs2_NtNtNtCs*_3std11collections4hash3mapINtB*_7HashMapNtNtCs*_4rmcp5model14NumberOrStringNtNtNtCs*_10tokio_util4sync18cancellation_token17CancellationTokenE6removeB*_ECs*_18hubport_connectors*
       .text*._RINvMs5_NtNtCs*_5tokio4sync5watchINtB*_6SenderINtNtCs*_5alloc4sync3ArcDINtNtNtCs*_4core3ops8function2FnuEp6OutputINtNtB*_3vec3VecTNtNtB*_6string6StringNtNtCs*_18hubport_connectors6config15ConnectorConfigEENtNtB*_6marker4SyncNtB*_4SendEL_EE16send_if_modifiedNCINvB*_11send_modifyNCNvB*_12send_replace0E0ECs*_14hubport_engine*
-      .text*._RINvMs6_NtCs*_9hashbrown3rawINtB*_8RawTableTNtNtCs*_3std4path7PathBufNtNtCs*_6notify7inotify5WatchEE14reserve_rehashNCINvNtB*_3map11make_hasherB*_B*_NtNtNtB*_4hash6random11RandomStateE0EB*_*
       .text*._RINvMs6_NtCs*_9hashbrown3rawINtB*_8RawTableTNtNtCs*_4core3any6TypeIdINtNtCs*_5alloc5boxed3BoxDNtNtNtCs*_4rmcp5model9extension8AnyCloneNtNtB*_6marker4SyncNtB*_4SendEL_EEE14reserve_rehashNCINvNtB*_3map11make_hasherB*_B*_INtNtB*_4hash18BuildHasherDefaultNtB*_8IdHasherEE0EB*_*
       .text*._RINvMs6_NtCs*_9hashbrown3rawINtB*_8RawTableTNtNtCs*_4rmcp5model14NumberOrStringNtNtNtCs*_10tokio_util4sync18cancellation_token17CancellationTokenEE14reserve_rehashNCINvNtB*_3map11make_hasherB*_B*_NtNtNtCs*_3std4hash6random11RandomStateE0ECs*_18hubport_connectors*
-      .text*._RINvMs6_NtCs*_9hashbrown3rawINtB*_8RawTableTNtNtCs*_7inotify7watches15WatchDescriptorINtNtCs*_5alloc3vec3VecNtNtCs*_3std4path7PathBufEEE14reserve_rehashNCINvNtB*_3map11make_hasherB*_B*_NtNtNtB*_4hash6random11RandomStateE0ECs*_6notify*
       .text*._RINvMs6_NtCs*_9hashbrown3rawINtB*_8RawTableTjINtNtNtCs*_3std6thread11join_handle10JoinHandleuEEE14reserve_rehashNCINvNtB*_3map11make_hasherjB*_NtNtNtB*_4hash6random11RandomStateE0ECs*_5tokio*
       .text*._RINvMs_NtCs*_18hubport_connectors3webNtB*_3Web3setNtNtCs*_14hubport_engine4home4HomeEB*_*
       .text*._RINvMs_NtCs*_5alloc3vecINtB*_3VecNtNtCs*_14hubport_engine8settings5ShareE10retain_mutNCINvB*_6retainNCNvMNtB*_6policyNtB*_6Policy4over0E0EB*_*
-      .text*._RINvMs_NtCs*_5alloc3vecINtB*_3VecNtNtNtNtCs*_3std4sync4mpmc5waker5EntryE5drainNtNtNtCs*_4core3ops5range9RangeFullECs*_14hubport_engine*
-      .text*._RINvMs_NtCs*_6notify7inotifyNtB*_9EventLoop21add_watches_for_pathsINtNtNtNtCs*_4core4iter7sources7from_fn6FromFnNCNvB*_9walk_dirs0EEB*_*
       .text*._RINvMs_NtNtCs*_12clap_builder7builder3argNtB*_3Arg10value_nameReEB*_*
       .text*._RINvMs_NtNtCs*_12clap_builder7builder3argNtB*_3Arg12value_parserINtNtB*_12value_parser17TryMapValueParserNtB*_18PathBufValueParserNvNtCs*_7hubport4args13make_absoluteEEB*_*
       .text*._RINvMs_NtNtCs*_12clap_builder7builder3argNtB*_3Arg12value_parserNtNtB*_12value_parser11ValueParserECs*_7hubport*
       .text*._RINvMs_NtNtCs*_4rmcp5model9extensionNtB*_10Extensions18get_or_insert_withNtNtB*_4meta17RequestMetaObjectNvYB*_NtNtCs*_4core7default7Default7defaultEB*_*
-      .text*._RINvMs_NtNtCs*_4rmcp5model9extensionNtB*_10Extensions18get_or_insert_withNtNtB*_4meta22NotificationMetaObjectNvYB*_NtNtCs*_4core7default7Default7defaultEB*_*
       .text*._RINvMs_NtNtNtCs*_5alloc11collections5btree6removeINtNtB*_4node6HandleINtB*_7NodeRefNtNtB*_6marker3MutjNtNtNtNtNtNtCs*_3std3sys3pal4unix14stack_overflow11thread_info10ThreadInfoNtB*_4LeafENtB*_2KVE14remove_leaf_kvNCNvMs7_NtNtB*_3map5entryINtB*_13OccupiedEntryjB*_E9remove_kv0NtNtB*_5alloc6GlobalEB*_*
-      .text*._RINvMsa_NtCs*_9hashbrown3rawNtB*_13RawTableInner13drop_elementsTNtNtCs*_3std4path7PathBufNtNtCs*_6notify7inotify5WatchEEB*_*
-      .text*._RINvMsa_NtCs*_9hashbrown3rawNtB*_13RawTableInner13drop_elementsTNtNtCs*_7inotify7watches15WatchDescriptorINtNtCs*_5alloc3vec3VecNtNtCs*_3std4path7PathBufEEECs*_6notify*
       .text*._RINvMsa_NtCs*_9hashbrown3rawNtB*_13RawTableInner22fallible_with_capacityNtNtCs*_5alloc5alloc6GlobalECs*_18hubport_connectors*
       .text*._RINvMsa_NtCs*_9hashbrown3rawNtB*_13RawTableInner22fallible_with_capacityNtNtCs*_5alloc5alloc6GlobalECs*_4rmcp*
-      .text*._RINvMsa_NtCs*_9hashbrown3rawNtB*_13RawTableInner22fallible_with_capacityNtNtCs*_5alloc5alloc6GlobalECs*_6notify*
-      .text*._RINvMsi_NtNtNtCs*_5alloc11collections5btree3mapINtB*_8BTreeMapNtNtB*_6string6StringNtNtCs*_10serde_json5value5ValueE27bulk_build_from_sorted_iterINtNtB*_3vec3VecTB*_B*_EEECs*_18hubport_connectors*
       .text*._RINvMsj_NtCs*_5alloc3vecINtB*_3VecNtNtCs*_14hubport_engine8settings5ShareE14extend_trustedQINtNtNtNtCs*_4core4iter8adapters3map3MapINtNtNtB*_5slice4iter4IterNtNtB*_6policy6PresetENCNvMB*_NtB*_6Policy4overs_0EEB*_*
       .text*._RINvMsj_NtCs*_5alloc3vecINtB*_3VecNtNtCs*_3std4path7PathBufE14extend_trustedINtNtNtNtCs*_4core4iter8adapters3map3MapINtNtB*_9into_iter8IntoIterRNtB*_4PathENvYB*_INtNtB*_7convert4FromB*_E4fromEECs*_14hubport_engine*
       .text*._RINvMsj_NtCs*_5alloc3vecINtB*_3VecTNtNtB*_6string6StringNtNtCs*_18hubport_connectors6config15ConnectorConfigEE14extend_trustedINtNtNtNtCs*_4core4iter8adapters3map3MapINtNtNtB*_5slice4iter4IterNtNtCs*_14hubport_engine8settings5ShareENCNvMs_NtB*_7overlapNtB*_8Settings7configs0EEB*_*
       .text*._RINvMsx_NtNtCs*_4core3str7patternNtB*_14TwoWaySearcher9next_backNtB*_9MatchOnlyECs*_10serde_json*
       .text*._RINvNtCs*_10serde_json2de10from_traitNtNtB*_4read9SliceReadINtNtCs*_4rmcp5model14JsonRpcMessageNtB*_13ClientRequestNtB*_12ClientResultNtB*_18ClientNotificationEECs*_18hubport_connectors*
       .text*._RINvNtCs*_10serde_json3ser27format_escaped_str_contentsQINtNtCs*_5alloc3vec3VechENtB*_16CompactFormatterECs*_18hubport_connectors*
-      .text*._RINvNtCs*_3std2fs6renameNtNtB*_4path7PathBufRB*_ECs*_18hubport_connectors*
       .text*._RINvNtCs*_3std3env6var_osReECs*_14hubport_engine*
       .text*._RINvNtCs*_3std4path8absoluteNtNtNtB*_3ffi6os_str8OsStringECs*_14hubport_engine*
       .text*._RINvNtCs*_4core3ptr13drop_in_placeAINtNtCs*_5alloc3vec3VecNtNtCs*_3std4path7PathBufEj2_ECs*_18hubport_connectors*
@@ -83,9 +68,7 @@ SECTIONS {
       .text*._RINvNtCs*_4core3ptr13drop_in_placeINtNtB*_6option6OptionNtNtCs*_5tokio7runtime5TimerEECs*_18hubport_connectors*
       .text*._RINvNtCs*_4core3ptr13drop_in_placeINtNtB*_6option6OptionNtNtCs*_5tokio7runtime5TimerEECs*_7hubport*
       .text*._RINvNtCs*_4core3ptr13drop_in_placeINtNtB*_6option6OptionNtNtNtCs*_12clap_builder7builder12value_parser11ValueParserEECs*_7hubport*
-      .text*._RINvNtCs*_4core3ptr13drop_in_placeINtNtB*_6result6ResultINtNvMsn_NtCs*_4rmcp5modelINtB*_14JsonRpcMessagepppE26from_buffered_deserializer7MessageNtB*_13ClientRequestNtB*_12ClientResultNtB*_18ClientNotificationENtNtCs*_10serde_json5error5ErrorEECs*_18hubport_connectors*
       .text*._RINvNtCs*_4core3ptr13drop_in_placeINtNtB*_6result6ResultNtNtCs*_4rmcp5model13ClientRequestNtNtCs*_10serde_json5error5ErrorEECs*_18hubport_connectors*
-      .text*._RINvNtCs*_4core3ptr13drop_in_placeINtNtB*_6result6ResultNtNtCs*_4rmcp5model18ClientNotificationNtNtCs*_10serde_json5error5ErrorEECs*_18hubport_connectors*
       .text*._RINvNtCs*_4core3ptr13drop_in_placeINtNtCs*_4rmcp5model14JsonRpcMessageNtB*_13ServerRequestNtB*_12ServerResultNtB*_18ServerNotificationEECs*_18hubport_connectors*
       .text*._RINvNtCs*_4core3ptr13drop_in_placeINtNtCs*_4rmcp7service14RequestContextNtNtB*_6server10RoleServerEECs*_18hubport_connectors*
       .text*._RINvNtCs*_4core3ptr13drop_in_placeINtNtCs*_4rmcp7service14RunningServiceNtNtB*_6server10RoleServerNtNtCs*_18hubport_connectors7session7SessionEEB*_*
@@ -116,13 +99,9 @@ SECTIONS {
       .text*._RINvNtCs*_4core3ptr13drop_in_placeINtNtCs*_5alloc3vec3VecNtNtNtCs*_18hubport_connectors10filesystem6config6VolumeEECs*_14hubport_engine*
       .text*._RINvNtCs*_4core3ptr13drop_in_placeINtNtCs*_5alloc3vec3VecNtNtNtCs*_18hubport_connectors10filesystem6config6VolumeEECs*_7hubport*
       .text*._RINvNtCs*_4core3ptr13drop_in_placeINtNtCs*_5alloc3vec3VecNtNtNtCs*_18hubport_connectors4gate8approval9AllowanceEEB*_*
-      .text*._RINvNtCs*_4core3ptr13drop_in_placeINtNtCs*_5alloc3vec3VecNtNtNtCs*_18hubport_connectors5forms6claims4NoteEEB*_*
       .text*._RINvNtCs*_4core3ptr13drop_in_placeINtNtCs*_5alloc3vec3VecNtNtNtCs*_3std3ffi6os_str8OsStringEECs*_7hubport*
-      .text*._RINvNtCs*_4core3ptr13drop_in_placeINtNtCs*_5alloc3vec3VecNtNtNtCs*_4rmcp5model4tool4ToolEECs*_18hubport_connectors*
       .text*._RINvNtCs*_4core3ptr13drop_in_placeINtNtCs*_5alloc3vec3VecNtNtNtNtCs*_12clap_builder6parser7matches11matched_arg10MatchedArgEEB*_*
       .text*._RINvNtCs*_4core3ptr13drop_in_placeINtNtCs*_5alloc3vec3VecNtNtNtNtCs*_12clap_builder6parser7matches11matched_arg10MatchedArgEECs*_7hubport*
-      .text*._RINvNtCs*_4core3ptr13drop_in_placeINtNtCs*_5alloc3vec3VecNtNtNtNtCs*_3std4sync4mpmc5waker5EntryEECs*_18hubport_connectors*
-      .text*._RINvNtCs*_4core3ptr13drop_in_placeINtNtCs*_5alloc3vec3VecNtNtNtNtCs*_3std4sync4mpmc5waker5EntryEECs*_6notify*
       .text*._RINvNtCs*_4core3ptr13drop_in_placeINtNtCs*_5alloc3vec3VecNtNtNtNtCs*_3std4sync4mpmc5waker5EntryEECs*_7hubport*
       .text*._RINvNtCs*_4core3ptr13drop_in_placeINtNtCs*_5alloc3vec3VecTNtCs*_20signal_hook_registry8ActionIdINtNtB*_4sync3ArcDG_INtNtNtB*_3ops8function2FnTRL0_NtNtNtNtNtNtNtNtNtCs*_4libc3new5glibc7sysdeps4unix5linux4bits5types9siginfo_t9siginfo_tEEp6OutputuNtNtB*_6marker4SyncNtB*_4SendEL_EEEEB*_*
       .text*._RINvNtCs*_4core3ptr13drop_in_placeINtNtCs*_5alloc3vec3VecTNtNtNtCs*_12clap_builder4util2id2IdNtNtNtB*_7builder13arg_predicate12ArgPredicateINtNtB*_6option6OptionIB*_NtNtB*_6os_str5OsStrEEEEECs*_7hubport*
@@ -135,7 +114,6 @@ SECTIONS {
       .text*._RINvNtCs*_4core3ptr13drop_in_placeINtNtCs*_7tracing10instrument12InstrumentedNCINvNtCs*_4rmcp7service11serve_innerNtNtB*_6server10RoleServerNtNtCs*_18hubport_connectors7session7SessionINtNtB*_9transport7StreamsINtNtNtB*_9transport8async_rw16AsyncRwTransportB*_INtNtCs*_5alloc5boxed3BoxDNtNtNtCs*_5tokio2io10async_read9AsyncReadNtNtB*_6marker5UnpinNtB*_4SendEL_ENtNtNtB*_4util3mem12DuplexStreamEEE0EEB*_*
       .text*._RINvNtCs*_4core3ptr13drop_in_placeINtNtCs*_7tracing10instrument12InstrumentedNCNCINvNtCs*_4rmcp7service11serve_innerNtNtB*_6server10RoleServerNtNtCs*_18hubport_connectors7session7SessionINtNtB*_9transport7StreamsINtNtNtB*_9transport8async_rw16AsyncRwTransportB*_INtNtCs*_5alloc5boxed3BoxDNtNtNtCs*_5tokio2io10async_read9AsyncReadNtNtB*_6marker5UnpinNtB*_4SendEL_ENtNtNtB*_4util3mem12DuplexStreamEEE00EEB*_*
       .text*._RINvNtCs*_4core3ptr13drop_in_placeINtNtCs*_7tracing10instrument12InstrumentedNCNCINvNtCs*_4rmcp7service11serve_innerNtNtB*_6server10RoleServerNtNtCs*_18hubport_connectors7session7SessionINtNtB*_9transport7StreamsINtNtNtB*_9transport8async_rw16AsyncRwTransportB*_INtNtCs*_5alloc5boxed3BoxDNtNtNtCs*_5tokio2io10async_read9AsyncReadNtNtB*_6marker5UnpinNtB*_4SendEL_ENtNtNtB*_4util3mem12DuplexStreamEEE0s5_0EEB*_*
-      .text*._RINvNtCs*_4core3ptr13drop_in_placeINtNtCs*_7tracing10instrument12InstrumentedNCNCINvNtCs*_4rmcp7service11serve_innerNtNtB*_6server10RoleServerNtNtCs*_18hubport_connectors7session7SessionINtNtB*_9transport7StreamsINtNtNtB*_9transport8async_rw16AsyncRwTransportB*_INtNtCs*_5alloc5boxed3BoxDNtNtNtCs*_5tokio2io10async_read9AsyncReadNtNtB*_6marker5UnpinNtB*_4SendEL_ENtNtNtB*_4util3mem12DuplexStreamEEE0s7_0EEB*_*
       .text*._RINvNtCs*_4core3ptr13drop_in_placeINtNtCs*_8lock_api5mutex5MutexNtNtCs*_11parking_lot9raw_mutex8RawMutexNtNtNtCs*_18hubport_connectors10filesystem5watch5StateEEB*_*
       .text*._RINvNtCs*_4core3ptr13drop_in_placeINtNtCs*_9hashbrown3raw8RawTableTNtNtB*_3any6TypeIdINtNtCs*_5alloc5boxed3BoxDNtNtNtCs*_4rmcp5model9extension8AnyCloneNtNtB*_6marker4SyncNtB*_4SendEL_EEEECs*_18hubport_connectors*
       .text*._RINvNtCs*_4core3ptr13drop_in_placeINtNtNtB*_4cell4lazy5StateINtNtNtCs*_3std4sync4mpsc8ReceiveruENCNCNvNtCs*_7hubport5serve9connector00EEB*_*
@@ -143,47 +121,31 @@ SECTIONS {
       .text*._RINvNtCs*_4core3ptr13drop_in_placeINtNtNtCs*_12futures_util6stream17futures_unordered16FuturesUnorderedINtNtB*_3pin3PinINtNtCs*_5alloc5boxed3BoxDNtNtNtB*_6future6future6Futurep6OutputNtNCNvNtCs*_4rmcp7service11serve_inner014SendTaskResultNtNtB*_6marker4SendEL_EEEECs*_18hubport_connectors*
       .text*._RINvNtCs*_4core3ptr13drop_in_placeINtNtNtCs*_18hubport_connectors7session6outbox6OutboxINtNtCs*_5alloc5boxed3BoxDNtNtNtCs*_5tokio2io11async_write10AsyncWriteNtNtB*_6marker5UnpinNtB*_4SendEL_EEEB*_*
       .text*._RINvNtCs*_4core3ptr13drop_in_placeINtNtNtCs*_18hubport_connectors7session9transport7StreamsINtNtNtCs*_4rmcp9transport8async_rw16AsyncRwTransportNtNtNtB*_7service6server10RoleServerINtNtCs*_5alloc5boxed3BoxDNtNtNtCs*_5tokio2io10async_read9AsyncReadNtNtB*_6marker5UnpinNtB*_4SendEL_ENtNtNtB*_4util3mem12DuplexStreamEEEB*_*
-      .text*._RINvNtCs*_4core3ptr13drop_in_placeINtNtNtCs*_3std4sync4mpsc6SenderINtNtB*_6result6ResultuNtNtCs*_6notify5error5ErrorEEEB*_*
-      .text*._RINvNtCs*_4core3ptr13drop_in_placeINtNtNtCs*_3std4sync4mpsc6SenderNtNtCs*_6notify7inotify12EventLoopMsgEEB*_*
-      .text*._RINvNtCs*_4core3ptr13drop_in_placeINtNtNtCs*_3std4sync4mpsc6SenderNtNtCs*_6notify7inotify12EventLoopMsgEECs*_18hubport_connectors*
-      .text*._RINvNtCs*_4core3ptr13drop_in_placeINtNtNtCs*_3std4sync4mpsc6SenderuEECs*_7hubport*
-      .text*._RINvNtCs*_4core3ptr13drop_in_placeINtNtNtCs*_3std4sync4mpsc8ReceiverINtNtB*_6result6ResultuNtNtCs*_6notify5error5ErrorEEEB*_*
-      .text*._RINvNtCs*_4core3ptr13drop_in_placeINtNtNtCs*_3std4sync4mpsc8ReceiverNtNtCs*_6notify7inotify12EventLoopMsgEEB*_*
       .text*._RINvNtCs*_4core3ptr13drop_in_placeINtNtNtCs*_3std4sync4mpsc8ReceiveruEECs*_7hubport*
       .text*._RINvNtCs*_4core3ptr13drop_in_placeINtNtNtCs*_3std4sync9lazy_lock8LazyLockINtNtNtCs*_5tokio4sync9broadcast6SenderNtNtNtCs*_18hubport_connectors10filesystem5watch5EventEEEB*_*
       .text*._RINvNtCs*_4core3ptr13drop_in_placeINtNtNtCs*_3std6thread11join_handle10JoinHandleuEECs*_5tokio*
-      .text*._RINvNtCs*_4core3ptr13drop_in_placeINtNtNtCs*_3std6thread11join_handle10JoinHandleuEECs*_6notify*
       .text*._RINvNtCs*_4core3ptr13drop_in_placeINtNtNtCs*_3std6thread9lifecycle6PacketINtNtB*_6result6ResultINtNtB*_6option6OptionNtNtNtCs*_18hubport_connectors5forms6claims5ClaimENtNtNtB*_2io5error5ErrorEEECs*_14hubport_engine*
       .text*._RINvNtCs*_4core3ptr13drop_in_placeINtNtNtCs*_3std6thread9lifecycle6PacketuEECs*_5tokio*
-      .text*._RINvNtCs*_4core3ptr13drop_in_placeINtNtNtCs*_3std6thread9lifecycle6PacketuEECs*_6notify*
-      .text*._RINvNtCs*_4core3ptr13drop_in_placeINtNtNtCs*_3std6thread9lifecycle9JoinInneruEECs*_18hubport_connectors*
       .text*._RINvNtCs*_4core3ptr13drop_in_placeINtNtNtCs*_3std6thread9lifecycle9JoinInneruEECs*_7hubport*
       .text*._RINvNtCs*_4core3ptr13drop_in_placeINtNtNtCs*_4rmcp9transport8async_rw16AsyncRwTransportNtNtNtB*_7service6server10RoleServerINtNtCs*_5alloc5boxed3BoxDNtNtNtCs*_5tokio2io10async_read9AsyncReadNtNtB*_6marker5UnpinNtB*_4SendEL_ENtNtNtB*_4util3mem12DuplexStreamEECs*_18hubport_connectors*
       .text*._RINvNtCs*_4core3ptr13drop_in_placeINtNtNtCs*_5alloc11collections9vec_deque8VecDequeINtNtCs*_4rmcp5model14JsonRpcMessageNtB*_13ClientRequestNtB*_12ClientResultNtB*_18ClientNotificationEEECs*_18hubport_connectors*
       .text*._RINvNtCs*_4core3ptr13drop_in_placeINtNtNtCs*_5alloc11collections9vec_deque8VecDequeINtNtNtCs*_5tokio7runtime4task8NotifiedINtNtB*_4sync3ArcNtNtNtB*_9scheduler14current_thread6HandleEEEEB*_*
       .text*._RINvNtCs*_4core3ptr13drop_in_placeINtNtNtCs*_5alloc11collections9vec_deque8VecDequeNtNtCs*_4rmcp5model14NumberOrStringEECs*_18hubport_connectors*
       .text*._RINvNtCs*_4core3ptr13drop_in_placeINtNtNtCs*_5alloc11collections9vec_deque8VecDequeNtNtNtNtCs*_5tokio7runtime8blocking4pool4TaskEEB*_*
-      .text*._RINvNtCs*_4core3ptr13drop_in_placeINtNtNtCs*_5alloc3vec5drain5DrainNtNtNtNtCs*_3std4sync4mpmc5waker5EntryEECs*_6notify*
       .text*._RINvNtCs*_4core3ptr13drop_in_placeINtNtNtCs*_5alloc3vec9into_iter8IntoIterINtNtB*_4sync3ArcNtNtNtNtCs*_10tokio_util4sync18cancellation_token9tree_node8TreeNodeEEEB*_*
       .text*._RINvNtCs*_4core3ptr13drop_in_placeINtNtNtCs*_5alloc3vec9into_iter8IntoIterINtNtB*_4sync3ArcNtNtNtNtCs*_5tokio7runtime2io12scheduled_io11ScheduledIoEEEB*_*
-      .text*._RINvNtCs*_4core3ptr13drop_in_placeINtNtNtCs*_5alloc3vec9into_iter8IntoIterTNtNtCs*_3std4path7PathBufNtNtCs*_6notify5error5ErrorEEEB*_*
       .text*._RINvNtCs*_4core3ptr13drop_in_placeINtNtNtCs*_5alloc3vec9into_iter8IntoIterTNtNtNtCs*_10serde_core7private7content7ContentB*_EEECs*_18hubport_connectors*
       .text*._RINvNtCs*_4core3ptr13drop_in_placeINtNtNtCs*_5tokio2io12poll_evented11PollEventedNtNtNtNtCs*_3mio3sys4unix4pipe6SenderEEB*_*
       .text*._RINvNtCs*_4core3ptr13drop_in_placeINtNtNtCs*_5tokio2io12poll_evented11PollEventedNtNtNtNtCs*_3mio3sys4unix4pipe8ReceiverEECs*_7hubport*
       .text*._RINvNtCs*_4core3ptr13drop_in_placeINtNtNtCs*_5tokio4sync5watch8ReceiveruEEB*_*
-      .text*._RINvNtCs*_4core3ptr13drop_in_placeINtNtNtCs*_5tokio4sync7oneshot6SenderuEEB*_*
       .text*._RINvNtCs*_4core3ptr13drop_in_placeINtNtNtCs*_5tokio4sync7oneshot6SenderuEECs*_18hubport_connectors*
       .text*._RINvNtCs*_4core3ptr13drop_in_placeINtNtNtCs*_5tokio4sync7oneshot8ReceiveruEECs*_18hubport_connectors*
-      .text*._RINvNtCs*_4core3ptr13drop_in_placeINtNtNtCs*_5tokio4sync9broadcast11WaitersListNtNtNtCs*_18hubport_connectors10filesystem5watch5EventEEB*_*
-      .text*._RINvNtCs*_4core3ptr13drop_in_placeINtNtNtCs*_5tokio4sync9broadcast8ReceiverNtNtNtCs*_18hubport_connectors10filesystem5watch5EventEEB*_*
-      .text*._RINvNtCs*_4core3ptr13drop_in_placeINtNtNtCs*_5tokio4task4coop4CoopINtNtNtB*_4sync9broadcast4RecvNtNtNtCs*_18hubport_connectors10filesystem5watch5EventEEEB*_*
       .text*._RINvNtCs*_4core3ptr13drop_in_placeINtNtNtCs*_5tokio4task8join_set7JoinSetNtNCNvNtCs*_4rmcp7service11serve_inner014SendTaskResultEECs*_18hubport_connectors*
       .text*._RINvNtCs*_4core3ptr13drop_in_placeINtNtNtCs*_5tokio4task8join_set7JoinSetuEECs*_18hubport_connectors*
       .text*._RINvNtCs*_4core3ptr13drop_in_placeINtNtNtCs*_5tokio4time7timeout7TimeoutINtNtNtCs*_12futures_util6future4join4JoinINtNtNtNtB*_7runtime4task4join10JoinHandleuEINtNtB*_8join_all7JoinAllNCNvMNtNtCs*_18hubport_connectors10filesystem5mountNtB*_5Mount11first_probe0EEEEB*_*
       .text*._RINvNtCs*_4core3ptr13drop_in_placeINtNtNtCs*_5tokio4util17idle_notified_set15IdleNotifiedSetINtNtNtNtB*_7runtime4task4join10JoinHandleNtNCNvNtCs*_4rmcp7service11serve_inner014SendTaskResultEEECs*_18hubport_connectors*
       .text*._RINvNtCs*_4core3ptr13drop_in_placeINtNtNtCs*_5tokio4util17idle_notified_set15IdleNotifiedSetINtNtNtNtB*_7runtime4task4join10JoinHandleuEEECs*_18hubport_connectors*
       .text*._RINvNtCs*_4core3ptr13drop_in_placeINtNtNtCs*_5tokio6future10maybe_done9MaybeDoneNCNvMsi_NtCs*_4rmcp7serviceINtB*_14RunningServiceNtNtB*_6server10RoleServerNtNtCs*_18hubport_connectors7session7SessionE7waiting0EEB*_*
-      .text*._RINvNtCs*_4core3ptr13drop_in_placeINtNtNtNtB*_4iter7sources7from_fn6FromFnNCNvNtCs*_6notify7inotify9walk_dirs0EEB*_*
       .text*._RINvNtCs*_4core3ptr13drop_in_placeINtNtNtNtB*_4iter8adapters7flatten7FlatMapINtNtNtCs*_5alloc3vec9into_iter8IntoIterNtNtNtCs*_18hubport_connectors5forms6claims4NoteEINtNtB*_3map3MapIB*_NtNtCs*_3std4path7PathBufENCNCNvB*_7running00ENCB*_0EEB*_*
       .text*._RINvNtCs*_4core3ptr13drop_in_placeINtNtNtNtB*_4iter8adapters7flatten7FlattenIB*_INtNtB*_6result8IntoIterNtNtCs*_3std2fs7ReadDirEEEECs*_18hubport_connectors*
       .text*._RINvNtCs*_4core3ptr13drop_in_placeINtNtNtNtB*_4iter8adapters7flatten7FlattenINtNtNtCs*_5alloc3vec9into_iter8IntoIterINtB*_3VecNtNtNtCs*_12clap_builder4util9any_value8AnyValueEEEECs*_7hubport*
@@ -194,13 +156,10 @@ SECTIONS {
       .text*._RINvNtCs*_4core3ptr13drop_in_placeINtNtNtNtCs*_12futures_util6stream17futures_unordered4task4TaskINtNtB*_3pin3PinINtNtCs*_5alloc5boxed3BoxDNtNtNtB*_6future6future6Futurep6OutputNtNCNvNtCs*_4rmcp7service11serve_inner014SendTaskResultNtNtB*_6marker4SendEL_EEEECs*_18hubport_connectors*
       .text*._RINvNtCs*_4core3ptr13drop_in_placeINtNtNtNtCs*_3std11collections4hash3map7HashMapNtNtCs*_4rmcp5model13ProgressTokenINtNtCs*_5alloc3vec3VecNtB*_14NumberOrStringEEECs*_18hubport_connectors*
       .text*._RINvNtCs*_4core3ptr13drop_in_placeINtNtNtNtCs*_3std11collections4hash3map7HashMapNtNtCs*_4rmcp5model13ProgressTokenINtNtNtNtCs*_5tokio4sync4mpsc7bounded6SenderuEEECs*_18hubport_connectors*
-      .text*._RINvNtCs*_4core3ptr13drop_in_placeINtNtNtNtCs*_3std11collections4hash3map7HashMapTyyxxEINtNtCs*_5alloc3vec3VecNtNtNtB*_3ffi6os_str8OsStringEEECs*_6notify*
-      .text*._RINvNtCs*_4core3ptr13drop_in_placeINtNtNtNtCs*_3std4sync4mpmc7counter7CounterINtNtB*_4list7ChannelINtNtB*_6result6ResultuNtNtCs*_6notify5error5ErrorEEEEB*_*
       .text*._RINvNtCs*_4core3ptr13drop_in_placeINtNtNtNtCs*_3std4sync4mpmc7counter7CounterINtNtB*_4list7ChanneluEEECs*_7hubport*
       .text*._RINvNtCs*_4core3ptr13drop_in_placeINtNtNtNtCs*_3std4sync6poison5mutex10MutexGuardINtNtCs*_5alloc3vec3VecINtNtB*_5boxed3BoxNtNtNtCs*_14regex_automata4meta5regex5CacheEEEECs*_14hubport_engine*
       .text*._RINvNtCs*_4core3ptr13drop_in_placeINtNtNtNtCs*_3std4sync6poison5mutex10MutexGuardINtNtNtCs*_5tokio4util17idle_notified_set10ListsInnerINtNtNtNtB*_7runtime4task4join10JoinHandleINtNtB*_6result6ResultuNtNtNtB*_2io5error5ErrorEEEEECs*_7hubport*
       .text*._RINvNtCs*_4core3ptr13drop_in_placeINtNtNtNtCs*_3std4sync6poison6rwlock6RwLockINtNtNtNtB*_11collections4hash3map7HashMapNtNtCs*_4rmcp5model14NumberOrStringTINtNtNtNtCs*_5tokio4sync4mpsc7bounded6SenderNtB*_18ClientNotificationEjEEEECs*_18hubport_connectors*
-      .text*._RINvNtCs*_4core3ptr13drop_in_placeINtNtNtNtCs*_5alloc11collections5btree17dedup_sorted_iter15DedupSortedIterNtNtB*_6string6StringNtNtCs*_10serde_json5value5ValueINtNtNtB*_3vec9into_iter8IntoIterTB*_B*_EEEECs*_18hubport_connectors*
       .text*._RINvNtCs*_4core3ptr13drop_in_placeINtNtNtNtCs*_5alloc11collections5btree3map8BTreeMapNtNtB*_6string6StringNtNtNtCs*_18hubport_connectors10filesystem9resources8FollowedEEB*_*
       .text*._RINvNtCs*_4core3ptr13drop_in_placeINtNtNtNtCs*_5alloc11collections5btree3map8IntoIterNtNtB*_6string6StringNtNtCs*_10serde_json5value5ValueEECs*_18hubport_connectors*
       .text*._RINvNtCs*_4core3ptr13drop_in_placeINtNtNtNtCs*_5tokio2io4util10buf_reader9BufReaderINtNtCs*_5alloc5boxed3BoxDNtNtB*_10async_read9AsyncReadNtNtB*_6marker5UnpinNtB*_4SendEL_EEECs*_18hubport_connectors*
@@ -211,28 +170,18 @@ SECTIONS {
       .text*._RINvNtCs*_4core3ptr13drop_in_placeINtNtNtNtCs*_5tokio4sync4mpsc7bounded8ReceiverINtNtCs*_4rmcp5model14JsonRpcMessageNtB*_13ServerRequestNtB*_12ServerResultNtB*_18ServerNotificationEEECs*_18hubport_connectors*
       .text*._RINvNtCs*_4core3ptr13drop_in_placeINtNtNtNtCs*_5tokio4sync4mpsc7bounded8ReceiverINtNtCs*_4rmcp7service15PeerSinkMessageNtNtB*_6server10RoleServerEEECs*_18hubport_connectors*
       .text*._RINvNtCs*_4core3ptr13drop_in_placeINtNtNtNtCs*_5tokio4sync4mpsc7bounded8ReceiverTINtNtCs*_4rmcp5model14JsonRpcMessageNtB*_13ServerRequestNtB*_12ServerResultNtB*_18ServerNotificationEINtNtB*_6option6OptionNtNtB*_9semaphore20OwnedSemaphorePermitEEEECs*_18hubport_connectors*
-      .text*._RINvNtCs*_4core3ptr13drop_in_placeINtNtNtNtCs*_5tokio7runtime4task4core4CellINtNtB*_3pin3PinINtNtCs*_5alloc5boxed3BoxNCINvMs7_NtNtCs*_10tokio_util4sync18cancellation_tokenNtB*_17CancellationToken25run_until_cancelled_ownedNCNvNtNtCs*_18hubport_connectors7session13notifications7forward0E0EEINtNtB*_4sync3ArcNtNtNtB*_9scheduler14current_thread6HandleEEEB*_*
       .text*._RINvNtCs*_4core3ptr13drop_in_placeINtNtNtNtCs*_5tokio7runtime4task4core4CellINtNtCs*_7tracing10instrument12InstrumentedNCINvNtCs*_4rmcp7service11serve_innerNtNtB*_6server10RoleServerNtNtCs*_18hubport_connectors7session7SessionINtNtB*_9transport7StreamsINtNtNtB*_9transport8async_rw16AsyncRwTransportB*_INtNtCs*_5alloc5boxed3BoxDNtNtNtB*_2io10async_read9AsyncReadNtNtB*_6marker5UnpinNtB*_4SendEL_ENtNtNtB*_4util3mem12DuplexStreamEEE0EINtNtB*_4sync3ArcNtNtNtB*_9scheduler14current_thread6HandleEEEB*_*
       .text*._RINvNtCs*_4core3ptr13drop_in_placeINtNtNtNtCs*_5tokio7runtime4task4core4CellINtNtCs*_7tracing10instrument12InstrumentedNCNCINvNtCs*_4rmcp7service11serve_innerNtNtB*_6server10RoleServerNtNtCs*_18hubport_connectors7session7SessionINtNtB*_9transport7StreamsINtNtNtB*_9transport8async_rw16AsyncRwTransportB*_INtNtCs*_5alloc5boxed3BoxDNtNtNtB*_2io10async_read9AsyncReadNtNtB*_6marker5UnpinNtB*_4SendEL_ENtNtNtB*_4util3mem12DuplexStreamEEE00EINtNtB*_4sync3ArcNtNtNtB*_9scheduler14current_thread6HandleEEEB*_*
       .text*._RINvNtCs*_4core3ptr13drop_in_placeINtNtNtNtCs*_5tokio7runtime4task4core4CellINtNtCs*_7tracing10instrument12InstrumentedNCNCINvNtCs*_4rmcp7service11serve_innerNtNtB*_6server10RoleServerNtNtCs*_18hubport_connectors7session7SessionINtNtB*_9transport7StreamsINtNtNtB*_9transport8async_rw16AsyncRwTransportB*_INtNtCs*_5alloc5boxed3BoxDNtNtNtB*_2io10async_read9AsyncReadNtNtB*_6marker5UnpinNtB*_4SendEL_ENtNtNtB*_4util3mem12DuplexStreamEEE0s5_0EINtNtB*_4sync3ArcNtNtNtB*_9scheduler14current_thread6HandleEEEB*_*
-      .text*._RINvNtCs*_4core3ptr13drop_in_placeINtNtNtNtCs*_5tokio7runtime4task4core4CellINtNtCs*_7tracing10instrument12InstrumentedNCNCINvNtCs*_4rmcp7service11serve_innerNtNtB*_6server10RoleServerNtNtCs*_18hubport_connectors7session7SessionINtNtB*_9transport7StreamsINtNtNtB*_9transport8async_rw16AsyncRwTransportB*_INtNtCs*_5alloc5boxed3BoxDNtNtNtB*_2io10async_read9AsyncReadNtNtB*_6marker5UnpinNtB*_4SendEL_ENtNtNtB*_4util3mem12DuplexStreamEEE0s7_0EINtNtB*_4sync3ArcNtNtNtB*_9scheduler14current_thread6HandleEEEB*_*
-      .text*._RINvNtCs*_4core3ptr13drop_in_placeINtNtNtNtCs*_5tokio7runtime4task4core4CellINtNtNtB*_8blocking4task12BlockingTaskNCNCINvMNtNtCs*_18hubport_connectors10filesystem5mountNtB*_5Mount3runuNCNCNvB*_7recheck00E0s_0ENtNtB*_8schedule16BlockingScheduleEEB*_*
       .text*._RINvNtCs*_4core3ptr13drop_in_placeINtNtNtNtCs*_5tokio7runtime4task4core4CellINtNtNtB*_8blocking4task12BlockingTaskNCNCNvMNtCs*_18hubport_connectors10filesystemNtB*_10Filesystem6settle00ENtNtB*_8schedule16BlockingScheduleEEB*_*
       .text*._RINvNtCs*_4core3ptr13drop_in_placeINtNtNtNtCs*_5tokio7runtime4task4core4CellINtNtNtB*_8blocking4task12BlockingTaskNCNCNvMNtNtCs*_18hubport_connectors10filesystem5mountNtB*_5Mount5probe00ENtNtB*_8schedule16BlockingScheduleEEB*_*
       .text*._RINvNtCs*_4core3ptr13drop_in_placeINtNtNtNtCs*_5tokio7runtime4task4core4CellNCNCNvMNtNtCs*_18hubport_connectors10filesystem5mountNtB*_5Mount11first_probe00INtNtCs*_5alloc4sync3ArcNtNtNtB*_9scheduler14current_thread6HandleEEEB*_*
       .text*._RINvNtCs*_4core3ptr13drop_in_placeINtNtNtNtCs*_5tokio7runtime4task4core4CellNCNvMNtCs*_18hubport_connectors10filesystemNtB*_10Filesystem6settle0INtNtCs*_5alloc4sync3ArcNtNtNtB*_9scheduler14current_thread6HandleEEEB*_*
-      .text*._RINvNtCs*_4core3ptr13drop_in_placeINtNtNtNtCs*_5tokio7runtime4task4core4CellNCNvMNtNtCs*_18hubport_connectors10filesystem5mountNtB*_5Mount7recheck0INtNtCs*_5alloc4sync3ArcNtNtNtB*_9scheduler14current_thread6HandleEEEB*_*
-      .text*._RINvNtCs*_4core3ptr13drop_in_placeINtNtNtNtCs*_5tokio7runtime4task4core5StageINtNtB*_3pin3PinINtNtCs*_5alloc5boxed3BoxNCINvMs7_NtNtCs*_10tokio_util4sync18cancellation_tokenNtB*_17CancellationToken25run_until_cancelled_ownedNCNvNtNtCs*_18hubport_connectors7session13notifications7forward0E0EEEEB*_*
-      .text*._RINvNtCs*_4core3ptr13drop_in_placeINtNtNtNtCs*_5tokio7runtime4task4core5StageINtNtNtB*_8blocking4task12BlockingTaskNCNCINvMNtNtCs*_18hubport_connectors10filesystem5mountNtB*_5Mount3runuNCNCNvB*_7recheck00E0s_0EEEB*_*
       .text*._RINvNtCs*_4core3ptr13drop_in_placeINtNtNtNtCs*_5tokio7runtime4task4core5StageINtNtNtB*_8blocking4task12BlockingTaskNCNCNvMNtCs*_18hubport_connectors10filesystemNtB*_10Filesystem6settle00EEEB*_*
-      .text*._RINvNtCs*_4core3ptr13drop_in_placeINtNtNtNtCs*_5tokio7runtime4task4core5StageNCNvMNtNtCs*_18hubport_connectors10filesystem5mountNtB*_5Mount7recheck0EEB*_*
       .text*._RINvNtCs*_4core3ptr13drop_in_placeINtNvXs_NtNtCs*_5alloc11collections9vec_dequeINtB*_8VecDequeppENtNtNtB*_3ops4drop4Drop4drop7DropperINtNtNtCs*_5tokio7runtime4task8NotifiedINtNtB*_4sync3ArcNtNtNtB*_9scheduler14current_thread6HandleEEEEB*_*
       .text*._RINvNtCs*_4core3ptr13drop_in_placeINtNvXs_NtNtCs*_5alloc11collections9vec_dequeINtB*_8VecDequeppENtNtNtB*_3ops4drop4Drop4drop7DropperNtNtNtNtCs*_5tokio7runtime8blocking4pool4TaskEEB*_*
-      .text*._RINvNtCs*_4core3ptr13drop_in_placeNCINvMNtNtCs*_18hubport_connectors10filesystem5mountNtB*_5Mount3runuNCNCNvB*_7recheck00E0EB*_*
       .text*._RINvNtCs*_4core3ptr13drop_in_placeNCINvMNtNtCs*_18hubport_connectors7session9transportNtNtB*_4gate4Gate5serveNtNtNtCs*_4rmcp9transport2io11StdioReaderNtB*_11StdioWriterE0ECs*_7hubport*
       .text*._RINvNtCs*_4core3ptr13drop_in_placeNCINvMNtNtCs*_18hubport_connectors7session9transportNtNtB*_4gate4Gate5serveNtNtNtNtCs*_5tokio3net4unix6stream10UnixStreamB*_E0ECs*_7hubport*
-      .text*._RINvNtCs*_4core3ptr13drop_in_placeNCINvMs7_NtNtCs*_10tokio_util4sync18cancellation_tokenNtB*_17CancellationToken19run_until_cancelledNCNvNtNtCs*_18hubport_connectors7session13notifications7forward0E0EB*_*
-      .text*._RINvNtCs*_4core3ptr13drop_in_placeNCINvMs7_NtNtCs*_10tokio_util4sync18cancellation_tokenNtB*_17CancellationToken25run_until_cancelled_ownedNCNvNtNtCs*_18hubport_connectors7session13notifications7forward0E0EB*_*
       .text*._RINvNtCs*_4core3ptr13drop_in_placeNCINvNtNtCs*_18hubport_connectors7session6outbox7deliverINtNtCs*_5alloc5boxed3BoxDNtNtNtCs*_5tokio2io11async_write10AsyncWriteNtNtB*_6marker5UnpinNtB*_4SendEL_EE0EB*_*
       .text*._RINvNtCs*_4core3ptr13drop_in_placeNCNCNvMNtNtCs*_18hubport_connectors10filesystem5mountNtB*_5Mount11first_probe00EB*_*
       .text*._RINvNtCs*_4core3ptr13drop_in_placeNCNCNvMNtNtCs*_18hubport_connectors7session9transportNtNtB*_4gate4Gate11serve_boxed00EB*_*
@@ -244,26 +193,17 @@ SECTIONS {
       .text*._RINvNtCs*_4core3ptr13drop_in_placeNCNvMNtNtCs*_18hubport_connectors7session9transportNtNtB*_4gate4Gate11serve_boxed0EB*_*
       .text*._RINvNtCs*_4core3ptr13drop_in_placeNCNvMNtNtCs*_18hubport_connectors7session9transportNtNtB*_4gate4Gate11serve_stdio0ECs*_7hubport*
       .text*._RINvNtCs*_4core3ptr13drop_in_placeNCNvMNtNtCs*_5tokio4sync9semaphoreNtB*_9Semaphore13acquire_owned0ECs*_18hubport_connectors*
-      .text*._RINvNtCs*_4core3ptr13drop_in_placeNCNvMs0_NtNtCs*_18hubport_connectors10filesystem5watchNtNtB*_5mount5Mount13start_watcher0EB*_*
       .text*._RINvNtCs*_4core3ptr13drop_in_placeNCNvMs1_NtNtNtCs*_5tokio4sync4mpsc7boundedINtB*_6SenderINtNtCs*_4rmcp5model14JsonRpcMessageNtB*_13ServerRequestNtB*_12ServerResultNtB*_18ServerNotificationEE13reserve_inner0ECs*_18hubport_connectors*
-      .text*._RINvNtCs*_4core3ptr13drop_in_placeNCNvMs_NtNtCs*_18hubport_connectors7session13notificationsNtB*_9Forwarder12relay_events0EB*_*
-      .text*._RINvNtCs*_4core3ptr13drop_in_placeNCNvMs_NtNtCs*_18hubport_connectors7session13notificationsNtB*_9Forwarder6rescan0EB*_*
-      .text*._RINvNtCs*_4core3ptr13drop_in_placeNCNvMs_NtNtCs*_18hubport_connectors7session13notificationsNtB*_9Forwarder8catch_up0EB*_*
       .text*._RINvNtCs*_4core3ptr13drop_in_placeNCNvNtCs*_5tokio6signal11make_future0EB*_*
       .text*._RINvNtCs*_4core3ptr13drop_in_placeNCNvNtCs*_7hubport5serve13follow_policy0EB*_*
       .text*._RINvNtCs*_4core3ptr13drop_in_placeNCNvNtCs*_7hubport5serve14stop_requested0EB*_*
       .text*._RINvNtCs*_4core3ptr13drop_in_placeNCNvNtCs*_7hubport5serve9connector0EB*_*
       .text*._RINvNtCs*_4core3ptr13drop_in_placeNCNvNtNtCs*_18hubport_connectors10filesystem8tracking5begin0EB*_*
-      .text*._RINvNtCs*_4core3ptr13drop_in_placeNCNvNtNtCs*_18hubport_connectors7session13notifications7forward0EB*_*
       .text*._RINvNtCs*_4core3ptr13drop_in_placeNCNvXNtNtCs*_4rmcp7handler6serverNtNtCs*_18hubport_connectors7session7SessionINtNtB*_7service7ServiceNtNtB*_6server10RoleServerE14handle_request0EB*_*
-      .text*._RINvNtCs*_4core3ptr13drop_in_placeNCNvXNtNtCs*_4rmcp7handler6serverNtNtCs*_18hubport_connectors7session7SessionINtNtB*_7service7ServiceNtNtB*_6server10RoleServerE19handle_notification0EB*_*
       .text*._RINvNtCs*_4core3ptr13drop_in_placeNCNvXs0_NtCs*_18hubport_connectors7sessionNtB*_7SessionNtNtNtCs*_4rmcp7handler6server13ServerHandler10initialize0EB*_*
-      .text*._RINvNtCs*_4core3ptr13drop_in_placeNCNvXs0_NtCs*_18hubport_connectors7sessionNtB*_7SessionNtNtNtCs*_4rmcp7handler6server13ServerHandler10list_tools0EB*_*
       .text*._RINvNtCs*_4core3ptr13drop_in_placeNCNvXs6_NtNtCs*_4rmcp9transport8async_rwINtB*_16AsyncRwTransportNtNtNtB*_7service6server10RoleServerINtNtCs*_5alloc5boxed3BoxDNtNtNtCs*_5tokio2io10async_read9AsyncReadNtNtB*_6marker5UnpinNtB*_4SendEL_ENtNtNtB*_4util3mem12DuplexStreamEINtB*_9TransportB*_E7receive0ECs*_18hubport_connectors*
       .text*._RINvNtCs*_4core3ptr13drop_in_placeNCNvXs_NtNtCs*_18hubport_connectors7session9transportINtB*_7StreamsINtNtNtCs*_4rmcp9transport8async_rw16AsyncRwTransportNtNtNtB*_7service6server10RoleServerINtNtCs*_5alloc5boxed3BoxDNtNtNtCs*_5tokio2io10async_read9AsyncReadNtNtB*_6marker5UnpinNtB*_4SendEL_ENtNtNtB*_4util3mem12DuplexStreamEEINtB*_9TransportB*_E4send0EB*_*
       .text*._RINvNtCs*_4core3ptr13drop_in_placeNCNvXs_NtNtCs*_18hubport_connectors7session9transportINtB*_7StreamsINtNtNtCs*_4rmcp9transport8async_rw16AsyncRwTransportNtNtNtB*_7service6server10RoleServerINtNtCs*_5alloc5boxed3BoxDNtNtNtCs*_5tokio2io10async_read9AsyncReadNtNtB*_6marker5UnpinNtB*_4SendEL_ENtNtNtB*_4util3mem12DuplexStreamEEINtB*_9TransportB*_E7receive0EB*_*
-      .text*._RINvNtCs*_4core3ptr13drop_in_placeNtNtCs*_10serde_json5value5ValueECs*_18hubport_connectors*
-      .text*._RINvNtCs*_4core3ptr13drop_in_placeNtNtCs*_10serde_json5value5ValueECs*_4rmcp*
       .text*._RINvNtCs*_4core3ptr13drop_in_placeNtNtCs*_12clap_builder7mkeymap7MKeyMapECs*_7hubport*
       .text*._RINvNtCs*_4core3ptr13drop_in_placeNtNtCs*_14hubport_engine11preferences12HttpSettingsEB*_*
       .text*._RINvNtCs*_4core3ptr13drop_in_placeNtNtCs*_14hubport_engine4home4HomeECs*_7hubport*
@@ -273,7 +213,6 @@ SECTIONS {
       .text*._RINvNtCs*_4core3ptr13drop_in_placeNtNtCs*_18hubport_connectors10filesystem5ShareEB*_*
       .text*._RINvNtCs*_4core3ptr13drop_in_placeNtNtCs*_18hubport_connectors4gate5StateEB*_*
       .text*._RINvNtCs*_4core3ptr13drop_in_placeNtNtCs*_18hubport_connectors4gate6SharedEB*_*
-      .text*._RINvNtCs*_4core3ptr13drop_in_placeNtNtCs*_18hubport_connectors5error5ErrorEB*_*
       .text*._RINvNtCs*_4core3ptr13drop_in_placeNtNtCs*_18hubport_connectors6config15ConnectorConfigEB*_*
       .text*._RINvNtCs*_4core3ptr13drop_in_placeNtNtCs*_18hubport_connectors6config15ConnectorConfigECs*_14hubport_engine*
       .text*._RINvNtCs*_4core3ptr13drop_in_placeNtNtCs*_18hubport_connectors6status13ShareActivityEB*_*
@@ -284,8 +223,6 @@ SECTIONS {
       .text*._RINvNtCs*_4core3ptr13drop_in_placeNtNtCs*_4rmcp5model16InitializeResultECs*_18hubport_connectors*
       .text*._RINvNtCs*_4core3ptr13drop_in_placeNtNtCs*_4rmcp5model23InitializeRequestParamsEB*_*
       .text*._RINvNtCs*_4core3ptr13drop_in_placeNtNtCs*_4rmcp7service15InboundProgressECs*_18hubport_connectors*
-      .text*._RINvNtCs*_4core3ptr13drop_in_placeNtNtCs*_6notify7inotify14INotifyWatcherECs*_18hubport_connectors*
-      .text*._RINvNtCs*_4core3ptr13drop_in_placeNtNtCs*_6notify7inotify9EventLoopEB*_*
       .text*._RINvNtCs*_4core3ptr13drop_in_placeNtNtCs*_7hubport4args9ConnectorEB*_*
       .text*._RINvNtCs*_4core3ptr13drop_in_placeNtNtNtCs*_10serde_core7private7content7ContentECs*_18hubport_connectors*
       .text*._RINvNtCs*_4core3ptr13drop_in_placeNtNtNtCs*_12clap_builder6parser6parser11ParseResultEB*_*
@@ -298,20 +235,15 @@ SECTIONS {
       .text*._RINvNtCs*_4core3ptr13drop_in_placeNtNtNtCs*_18hubport_connectors10filesystem5watch4FeedEB*_*
       .text*._RINvNtCs*_4core3ptr13drop_in_placeNtNtNtCs*_18hubport_connectors10filesystem6config16FilesystemConfigEB*_*
       .text*._RINvNtCs*_4core3ptr13drop_in_placeNtNtNtCs*_18hubport_connectors10filesystem6config16FilesystemConfigECs*_14hubport_engine*
-      .text*._RINvNtCs*_4core3ptr13drop_in_placeNtNtNtCs*_18hubport_connectors5forms6claims4NoteEB*_*
-      .text*._RINvNtCs*_4core3ptr13drop_in_placeNtNtNtCs*_18hubport_connectors7confine4root4RootEB*_*
       .text*._RINvNtCs*_4core3ptr13drop_in_placeNtNtNtCs*_18hubport_connectors7confine5rules5RulesEB*_*
-      .text*._RINvNtCs*_4core3ptr13drop_in_placeNtNtNtCs*_18hubport_connectors7session13notifications9ForwarderEB*_*
       .text*._RINvNtCs*_4core3ptr13drop_in_placeNtNtNtCs*_3std2io5error5ErrorEB*_*
       .text*._RINvNtCs*_4core3ptr13drop_in_placeNtNtNtCs*_3std2io5error5ErrorECs*_14hubport_engine*
       .text*._RINvNtCs*_4core3ptr13drop_in_placeNtNtNtCs*_3std2io5error5ErrorECs*_18hubport_connectors*
       .text*._RINvNtCs*_4core3ptr13drop_in_placeNtNtNtCs*_3std2io5error5ErrorECs*_5tokio*
-      .text*._RINvNtCs*_4core3ptr13drop_in_placeNtNtNtCs*_3std2io5error5ErrorECs*_6notify*
       .text*._RINvNtCs*_4core3ptr13drop_in_placeNtNtNtCs*_3std2io5error5ErrorECs*_7hubport*
       .text*._RINvNtCs*_4core3ptr13drop_in_placeNtNtNtCs*_4rmcp5model12capabilities18ClientCapabilitiesEB*_*
       .text*._RINvNtCs*_4core3ptr13drop_in_placeNtNtNtCs*_4rmcp5model12capabilities18ServerCapabilitiesECs*_18hubport_connectors*
       .text*._RINvNtCs*_4core3ptr13drop_in_placeNtNtNtCs*_4rmcp5model4meta17RequestMetaObjectEB*_*
-      .text*._RINvNtCs*_4core3ptr13drop_in_placeNtNtNtCs*_4rmcp5model4tool4ToolECs*_18hubport_connectors*
       .text*._RINvNtCs*_4core3ptr13drop_in_placeNtNtNtCs*_4rmcp9transport2io11StdioReaderECs*_7hubport*
       .text*._RINvNtCs*_4core3ptr13drop_in_placeNtNtNtCs*_4rmcp9transport2io11StdioWriterECs*_7hubport*
       .text*._RINvNtCs*_4core3ptr13drop_in_placeNtNtNtCs*_5tokio4time5sleep5SleepECs*_7hubport*
@@ -343,7 +275,6 @@ SECTIONS {
       .text*._RINvNtCs*_4core3ptr13drop_in_placeNtNtNtNtCs*_5tokio7runtime9scheduler14current_thread9CoreGuardECs*_7hubport*
       .text*._RINvNtCs*_4core3ptr13drop_in_placeNtNtNtNtCs*_5tokio7runtime9scheduler5defer5DeferECs*_7hubport*
       .text*._RINvNtCs*_4core3ptr13drop_in_placeSINtNtCs*_5alloc3vec3VecNtNtNtCs*_12clap_builder4util9any_value8AnyValueEECs*_7hubport*
-      .text*._RINvNtCs*_4core3ptr13drop_in_placeSINtNtCs*_5alloc5boxed3BoxDINtNtNtB*_3ops8function6FnOnceuEp6OutputuNtNtB*_6marker4SendEL_EECs*_3std*
       .text*._RINvNtCs*_4core3ptr13drop_in_placeSNtNtCs*_14hubport_engine8settings5ShareEB*_*
       .text*._RINvNtCs*_4core3ptr13drop_in_placeSNtNtCs*_3std4path7PathBufECs*_14hubport_engine*
       .text*._RINvNtCs*_4core3ptr13drop_in_placeSNtNtCs*_5alloc6string6StringECs*_14hubport_engine*
@@ -352,152 +283,83 @@ SECTIONS {
       .text*._RINvNtCs*_4core3ptr13drop_in_placeSNtNtNtCs*_3std3ffi6os_str8OsStringECs*_14hubport_engine*
       .text*._RINvNtCs*_4core3ptr13drop_in_placeSNtNtNtCs*_3std3ffi6os_str8OsStringECs*_7hubport*
       .text*._RINvNtCs*_4core3ptr13drop_in_placeSNtNtNtNtCs*_3std4sync4mpmc5waker5EntryECs*_14hubport_engine*
-      .text*._RINvNtCs*_4core3ptr13drop_in_placeTINtNtNtCs*_5tokio6future10maybe_done9MaybeDoneNCNvMs_NtNtCs*_18hubport_connectors7session13notificationsNtB*_9Forwarder12relay_events0EIB*_NCNvB*_8catch_up0EIB*_NCNvB*_6rescan0EEEB*_*
-      .text*._RINvNtCs*_4core3ptr13drop_in_placeTNCINvMs2_NtNtCs*_5tokio4sync5watchINtB*_8ReceiverNtNtCs*_18hubport_connectors6status9RootStateE8wait_forNCNCINvMNtNtB*_10filesystem5mountNtB*_5Mount3runINtNtB*_6option6OptionINtNtCs*_5alloc4sync3ArcNtNtB*_5index5IndexEENCNCNCNCNvB*_9start_all0s0_000E0s0_0E0QINtNtB*_3pin3PinQINtNtNtNtCs*_12futures_util6future6future4fuse4FuseNCB*_0EENCNvMNtB*_9semaphoreNtB*_9Semaphore13acquire_owned0EEB*_*
       .text*._RINvNtCs*_4core3ptr13drop_in_placeTNCNvMNtNtNtCs*_5tokio4sync4mpsc7boundedINtB*_8ReceiverINtNtCs*_4rmcp5model14JsonRpcMessageNtB*_13ServerRequestNtB*_12ServerResultNtB*_18ServerNotificationEE4recv0NCNvXs_NtNtCs*_18hubport_connectors7session9transportINtB*_7StreamsINtNtNtB*_9transport8async_rw16AsyncRwTransportNtNtNtB*_7service6server10RoleServerINtNtCs*_5alloc5boxed3BoxDNtNtNtB*_2io10async_read9AsyncReadNtNtB*_6marker5UnpinNtB*_4SendEL_ENtNtNtB*_4util3mem12DuplexStreamEEINtB*_9TransportB*_E7receive0NCNvMB*_IB*_INtB*_15PeerSinkMessageB*_EE4recv0NCNvMs_NtNtB*_4task8join_setINtB*_7JoinSetNtNCNvB*_11serve_inner014SendTaskResultE9join_next0INtNtNtNtCs*_12futures_util6stream6stream4next4NextINtNtB*_17futures_unordered16FuturesUnorderedINtNtB*_3pin3PinIB*_DNtNtNtB*_6future6future6Futurep6OutputB*_B*_EL_EEEENCNvMs_B*_IB*_uE9join_next0NtNtNtCs*_10tokio_util4sync18cancellation_token25WaitForCancellationFutureNCNCIB*_B*_NtB*_7SessionB*_E0s9_0EEB*_*
-      .text*._RINvNtCs*_4core3ptr13drop_in_placeTNCNvMs2_NtNtCs*_5tokio4sync5watchINtB*_8ReceiverNtNtCs*_18hubport_connectors4gate5StateE7changed0NCNCNvNtNtB*_7session13notifications7forward0s_0EEB*_*
       .text*._RINvNtCs*_4core3ptr13drop_in_placeTNCNvNtCs*_7hubport5serve14stop_requested0NCNvMNtNtCs*_18hubport_connectors7session9transportNtNtB*_4gate4Gate11serve_stdio0NCNvB*_13follow_policy0NCNCNvB*_9connector0s_0EEB*_*
       .text*._RINvNtNtCs*_3std3sys9backtrace28___rust_begin_short_backtraceFENtNtB*_7process8ExitCodeB*_ECs*_7hubport*
-      .text*._RINvNtNtCs*_3std3sys9backtrace28___rust_begin_short_backtraceNCNCNCINvNtNtB*_6thread9lifecycle15spawn_uncheckedNCNvMNtNtCs*_14hubport_engine6policy7foldersNtB*_6Policy13check_folders0uEs_000uEB*_*
-      .text*._RINvNtNtCs*_3std3sys9backtrace28___rust_begin_short_backtraceNCNCNCINvNtNtB*_6thread9lifecycle15spawn_uncheckedNCNvMs5_NtNtNtCs*_5tokio7runtime8blocking4poolNtB*_7Spawner12spawn_thread0uEs_000uEB*_*
-      .text*._RINvNtNtCs*_3std3sys9backtrace28___rust_begin_short_backtraceNCNCNCINvNtNtB*_6thread9lifecycle15spawn_uncheckedNCNvMs_NtCs*_6notify7inotifyNtB*_9EventLoop3run0uEs_000uEB*_*
-      .text*._RINvNtNtCs*_3std3sys9backtrace28___rust_begin_short_backtraceNCNCNCINvNtNtB*_6thread9lifecycle15spawn_uncheckedNCNvNtCs*_7hubport5serve18warn_in_background0uEs_000uEB*_*
-      .text*._RINvNtNtCs*_3std3sys9backtrace28___rust_begin_short_backtraceNCNCNCINvNtNtB*_6thread9lifecycle15spawn_uncheckedNCNvNtNtCs*_18hubport_connectors5forms7overlap7reaches0uEs_000uEB*_*
-      .text*._RINvNtNtCs*_3std3sys9backtrace28___rust_begin_short_backtraceNCNvMNtCs*_14hubport_engine7overlapNtB*_12Announcement7publish0INtNtCs*_4core6result6ResultINtNtB*_6option6OptionNtNtNtCs*_18hubport_connectors5forms6claims5ClaimENtNtNtB*_2io5error5ErrorEEB*_*
-      .text*._RINvNtNtCs*_3std3sys9backtrace28___rust_begin_short_backtraceNCNvMs0_NtNtCs*_18hubport_connectors10filesystem5watchNtNtB*_5mount5Mount13keep_watching0uEB*_*
-      .text*._RINvNtNtCs*_3std3sys9backtrace28___rust_begin_short_backtraceNCNvMs5_NtNtNtCs*_5tokio7runtime8blocking4poolNtB*_7Spawner12spawn_thread0uEB*_*
-      .text*._RINvNtNtCs*_3std3sys9backtrace28___rust_begin_short_backtraceNCNvMs_NtCs*_6notify7inotifyNtB*_9EventLoop3run0uEB*_*
-      .text*._RINvNtNtCs*_3std3sys9backtrace28___rust_begin_short_backtraceNCNvNtCs*_7hubport5serve18warn_in_background0uEB*_*
-      .text*._RINvNtNtCs*_3std3sys9backtrace28___rust_begin_short_backtraceNCNvNtNtCs*_18hubport_connectors10filesystem5watch14drop_elsewhere0uEB*_*
       .text*._RINvNtNtCs*_3std6thread9functions5spawnNCNvMNtCs*_14hubport_engine7overlapNtB*_12Announcement7publish0INtNtCs*_4core6result6ResultINtNtB*_6option6OptionNtNtNtCs*_18hubport_connectors5forms6claims5ClaimENtNtNtB*_2io5error5ErrorEEB*_*
       .text*._RINvNtNtCs*_3std6thread9lifecycle15spawn_uncheckedNCNvMNtCs*_14hubport_engine7overlapNtB*_12Announcement7publish0INtNtCs*_4core6result6ResultINtNtB*_6option6OptionNtNtNtCs*_18hubport_connectors5forms6claims5ClaimENtNtNtB*_2io5error5ErrorEEB*_*
       .text*._RINvNtNtCs*_4rmcp5model10serde_impl20extensions_with_metaNtNtB*_4meta17RequestMetaObjectECs*_18hubport_connectors*
-      .text*._RINvNtNtCs*_4rmcp5model10serde_impl20extensions_with_metaNtNtB*_4meta22NotificationMetaObjectECs*_18hubport_connectors*
       .text*._RINvNtNtCs*_5tokio4util17idle_notified_set16drop_entry_wakerINtNtNtNtB*_7runtime4task4join10JoinHandleNtNCNvNtCs*_4rmcp7service11serve_inner014SendTaskResultEECs*_18hubport_connectors*
       .text*._RINvNtNtCs*_5tokio4util17idle_notified_set17clone_entry_wakerINtNtNtNtB*_7runtime4task4join10JoinHandleNtNCNvNtCs*_4rmcp7service11serve_inner014SendTaskResultEECs*_18hubport_connectors*
       .text*._RINvNtNtCs*_5tokio4util17idle_notified_set17wake_entry_by_refINtNtNtNtB*_7runtime4task4join10JoinHandleuEECs*_18hubport_connectors*
       .text*._RINvNtNtNtCs*_4core4iter8adapters7flatten17and_then_or_clearINtNtB*_3map3MapINtNtNtCs*_5alloc3vec9into_iter8IntoIterNtNtCs*_3std4path7PathBufENCNCNvNtNtCs*_18hubport_connectors5forms6claims7running00ETNtNtB*_6string6StringB*_ENvYB*_NtNtNtB*_6traits8iterator8Iterator4nextEB*_*
       .text*._RINvNtNtNtCs*_5tokio7runtime4task3raw15try_read_outputINtNtCs*_7tracing10instrument12InstrumentedNCINvNtCs*_4rmcp7service11serve_innerNtNtB*_6server10RoleServerNtNtCs*_18hubport_connectors7session7SessionINtNtB*_9transport7StreamsINtNtNtB*_9transport8async_rw16AsyncRwTransportB*_INtNtCs*_5alloc5boxed3BoxDNtNtNtB*_2io10async_read9AsyncReadNtNtCs*_4core6marker5UnpinNtB*_4SendEL_ENtNtNtB*_4util3mem12DuplexStreamEEE0EINtNtB*_4sync3ArcNtNtNtB*_9scheduler14current_thread6HandleEEB*_*
       .text*._RINvNtNtNtCs*_5tokio7runtime4task3raw15try_read_outputINtNtCs*_7tracing10instrument12InstrumentedNCNCINvNtCs*_4rmcp7service11serve_innerNtNtB*_6server10RoleServerNtNtCs*_18hubport_connectors7session7SessionINtNtB*_9transport7StreamsINtNtNtB*_9transport8async_rw16AsyncRwTransportB*_INtNtCs*_5alloc5boxed3BoxDNtNtNtB*_2io10async_read9AsyncReadNtNtCs*_4core6marker5UnpinNtB*_4SendEL_ENtNtNtB*_4util3mem12DuplexStreamEEE00EINtNtB*_4sync3ArcNtNtNtB*_9scheduler14current_thread6HandleEEB*_*
-      .text*._RINvNtNtNtCs*_5tokio7runtime4task3raw15try_read_outputINtNtNtB*_8blocking4task12BlockingTaskNCNCINvMNtNtCs*_18hubport_connectors10filesystem5mountNtB*_5Mount3runuNCNCNvB*_7recheck00E0s_0ENtNtB*_8schedule16BlockingScheduleEB*_*
       .text*._RINvNtNtNtCs*_5tokio7runtime4task3raw15try_read_outputINtNtNtB*_8blocking4task12BlockingTaskNCNCNvMNtCs*_18hubport_connectors10filesystemNtB*_10Filesystem6settle00ENtNtB*_8schedule16BlockingScheduleEB*_*
       .text*._RINvNtNtNtCs*_5tokio7runtime4task3raw15try_read_outputINtNtNtB*_8blocking4task12BlockingTaskNCNCNvMNtNtCs*_18hubport_connectors10filesystem5mountNtB*_5Mount5probe00ENtNtB*_8schedule16BlockingScheduleEB*_*
       .text*._RINvNtNtNtCs*_5tokio7runtime4task3raw17drop_abort_handleINtNtCs*_7tracing10instrument12InstrumentedNCNCINvNtCs*_4rmcp7service11serve_innerNtNtB*_6server10RoleServerNtNtCs*_18hubport_connectors7session7SessionINtNtB*_9transport7StreamsINtNtNtB*_9transport8async_rw16AsyncRwTransportB*_INtNtCs*_5alloc5boxed3BoxDNtNtNtB*_2io10async_read9AsyncReadNtNtCs*_4core6marker5UnpinNtB*_4SendEL_ENtNtNtB*_4util3mem12DuplexStreamEEE00EINtNtB*_4sync3ArcNtNtNtB*_9scheduler14current_thread6HandleEEB*_*
       .text*._RINvNtNtNtCs*_5tokio7runtime4task3raw21drop_join_handle_slowINtNtCs*_7tracing10instrument12InstrumentedNCINvNtCs*_4rmcp7service11serve_innerNtNtB*_6server10RoleServerNtNtCs*_18hubport_connectors7session7SessionINtNtB*_9transport7StreamsINtNtNtB*_9transport8async_rw16AsyncRwTransportB*_INtNtCs*_5alloc5boxed3BoxDNtNtNtB*_2io10async_read9AsyncReadNtNtCs*_4core6marker5UnpinNtB*_4SendEL_ENtNtNtB*_4util3mem12DuplexStreamEEE0EINtNtB*_4sync3ArcNtNtNtB*_9scheduler14current_thread6HandleEEB*_*
       .text*._RINvNtNtNtCs*_5tokio7runtime4task3raw21drop_join_handle_slowINtNtCs*_7tracing10instrument12InstrumentedNCNCINvNtCs*_4rmcp7service11serve_innerNtNtB*_6server10RoleServerNtNtCs*_18hubport_connectors7session7SessionINtNtB*_9transport7StreamsINtNtNtB*_9transport8async_rw16AsyncRwTransportB*_INtNtCs*_5alloc5boxed3BoxDNtNtNtB*_2io10async_read9AsyncReadNtNtCs*_4core6marker5UnpinNtB*_4SendEL_ENtNtNtB*_4util3mem12DuplexStreamEEE00EINtNtB*_4sync3ArcNtNtNtB*_9scheduler14current_thread6HandleEEB*_*
-      .text*._RINvNtNtNtCs*_5tokio7runtime4task3raw21drop_join_handle_slowINtNtNtB*_8blocking4task12BlockingTaskNCNCINvMNtNtCs*_18hubport_connectors10filesystem5mountNtB*_5Mount3runuNCNCNvB*_7recheck00E0s_0ENtNtB*_8schedule16BlockingScheduleEB*_*
       .text*._RINvNtNtNtCs*_5tokio7runtime4task3raw21drop_join_handle_slowINtNtNtB*_8blocking4task12BlockingTaskNCNCNvMNtCs*_18hubport_connectors10filesystemNtB*_10Filesystem6settle00ENtNtB*_8schedule16BlockingScheduleEB*_*
       .text*._RINvNtNtNtCs*_5tokio7runtime4task3raw21drop_join_handle_slowINtNtNtB*_8blocking4task12BlockingTaskNCNCNvMNtNtCs*_18hubport_connectors10filesystem5mountNtB*_5Mount5probe00ENtNtB*_8schedule16BlockingScheduleEB*_*
-      .text*._RINvNtNtNtCs*_5tokio7runtime4task3raw4pollINtNtCs*_4core3pin3PinINtNtCs*_5alloc5boxed3BoxNCINvMs7_NtNtCs*_10tokio_util4sync18cancellation_tokenNtB*_17CancellationToken25run_until_cancelled_ownedNCNvNtNtCs*_18hubport_connectors7session13notifications7forward0E0EEINtNtB*_4sync3ArcNtNtNtB*_9scheduler14current_thread6HandleEEB*_*
       .text*._RINvNtNtNtCs*_5tokio7runtime4task3raw4pollINtNtCs*_7tracing10instrument12InstrumentedNCINvNtCs*_4rmcp7service11serve_innerNtNtB*_6server10RoleServerNtNtCs*_18hubport_connectors7session7SessionINtNtB*_9transport7StreamsINtNtNtB*_9transport8async_rw16AsyncRwTransportB*_INtNtCs*_5alloc5boxed3BoxDNtNtNtB*_2io10async_read9AsyncReadNtNtCs*_4core6marker5UnpinNtB*_4SendEL_ENtNtNtB*_4util3mem12DuplexStreamEEE0EINtNtB*_4sync3ArcNtNtNtB*_9scheduler14current_thread6HandleEEB*_*
       .text*._RINvNtNtNtCs*_5tokio7runtime4task3raw4pollINtNtCs*_7tracing10instrument12InstrumentedNCNCINvNtCs*_4rmcp7service11serve_innerNtNtB*_6server10RoleServerNtNtCs*_18hubport_connectors7session7SessionINtNtB*_9transport7StreamsINtNtNtB*_9transport8async_rw16AsyncRwTransportB*_INtNtCs*_5alloc5boxed3BoxDNtNtNtB*_2io10async_read9AsyncReadNtNtCs*_4core6marker5UnpinNtB*_4SendEL_ENtNtNtB*_4util3mem12DuplexStreamEEE00EINtNtB*_4sync3ArcNtNtNtB*_9scheduler14current_thread6HandleEEB*_*
       .text*._RINvNtNtNtCs*_5tokio7runtime4task3raw4pollINtNtCs*_7tracing10instrument12InstrumentedNCNCINvNtCs*_4rmcp7service11serve_innerNtNtB*_6server10RoleServerNtNtCs*_18hubport_connectors7session7SessionINtNtB*_9transport7StreamsINtNtNtB*_9transport8async_rw16AsyncRwTransportB*_INtNtCs*_5alloc5boxed3BoxDNtNtNtB*_2io10async_read9AsyncReadNtNtCs*_4core6marker5UnpinNtB*_4SendEL_ENtNtNtB*_4util3mem12DuplexStreamEEE0s5_0EINtNtB*_4sync3ArcNtNtNtB*_9scheduler14current_thread6HandleEEB*_*
-      .text*._RINvNtNtNtCs*_5tokio7runtime4task3raw4pollINtNtCs*_7tracing10instrument12InstrumentedNCNCINvNtCs*_4rmcp7service11serve_innerNtNtB*_6server10RoleServerNtNtCs*_18hubport_connectors7session7SessionINtNtB*_9transport7StreamsINtNtNtB*_9transport8async_rw16AsyncRwTransportB*_INtNtCs*_5alloc5boxed3BoxDNtNtNtB*_2io10async_read9AsyncReadNtNtCs*_4core6marker5UnpinNtB*_4SendEL_ENtNtNtB*_4util3mem12DuplexStreamEEE0s7_0EINtNtB*_4sync3ArcNtNtNtB*_9scheduler14current_thread6HandleEEB*_*
-      .text*._RINvNtNtNtCs*_5tokio7runtime4task3raw4pollINtNtNtB*_8blocking4task12BlockingTaskNCNCINvMNtNtCs*_18hubport_connectors10filesystem5mountNtB*_5Mount3runuNCNCNvB*_7recheck00E0s_0ENtNtB*_8schedule16BlockingScheduleEB*_*
-      .text*._RINvNtNtNtCs*_5tokio7runtime4task3raw4pollINtNtNtB*_8blocking4task12BlockingTaskNCNCNvMNtCs*_18hubport_connectors10filesystemNtB*_10Filesystem6settle00ENtNtB*_8schedule16BlockingScheduleEB*_*
-      .text*._RINvNtNtNtCs*_5tokio7runtime4task3raw4pollINtNtNtB*_8blocking4task12BlockingTaskNCNCNvMNtNtCs*_18hubport_connectors10filesystem5mountNtB*_5Mount5probe00ENtNtB*_8schedule16BlockingScheduleEB*_*
       .text*._RINvNtNtNtCs*_5tokio7runtime4task3raw4pollNCNCNvMNtNtCs*_18hubport_connectors10filesystem5mountNtB*_5Mount11first_probe00INtNtCs*_5alloc4sync3ArcNtNtNtB*_9scheduler14current_thread6HandleEEB*_*
       .text*._RINvNtNtNtCs*_5tokio7runtime4task3raw4pollNCNvMNtCs*_18hubport_connectors10filesystemNtB*_10Filesystem6settle0INtNtCs*_5alloc4sync3ArcNtNtNtB*_9scheduler14current_thread6HandleEEB*_*
-      .text*._RINvNtNtNtCs*_5tokio7runtime4task3raw4pollNCNvMNtNtCs*_18hubport_connectors10filesystem5mountNtB*_5Mount7recheck0INtNtCs*_5alloc4sync3ArcNtNtNtB*_9scheduler14current_thread6HandleEEB*_*
       .text*._RINvNtNtNtCs*_5tokio7runtime4task3raw7deallocINtNtCs*_7tracing10instrument12InstrumentedNCINvNtCs*_4rmcp7service11serve_innerNtNtB*_6server10RoleServerNtNtCs*_18hubport_connectors7session7SessionINtNtB*_9transport7StreamsINtNtNtB*_9transport8async_rw16AsyncRwTransportB*_INtNtCs*_5alloc5boxed3BoxDNtNtNtB*_2io10async_read9AsyncReadNtNtCs*_4core6marker5UnpinNtB*_4SendEL_ENtNtNtB*_4util3mem12DuplexStreamEEE0EINtNtB*_4sync3ArcNtNtNtB*_9scheduler14current_thread6HandleEEB*_*
       .text*._RINvNtNtNtCs*_5tokio7runtime4task3raw7deallocINtNtCs*_7tracing10instrument12InstrumentedNCNCINvNtCs*_4rmcp7service11serve_innerNtNtB*_6server10RoleServerNtNtCs*_18hubport_connectors7session7SessionINtNtB*_9transport7StreamsINtNtNtB*_9transport8async_rw16AsyncRwTransportB*_INtNtCs*_5alloc5boxed3BoxDNtNtNtB*_2io10async_read9AsyncReadNtNtCs*_4core6marker5UnpinNtB*_4SendEL_ENtNtNtB*_4util3mem12DuplexStreamEEE00EINtNtB*_4sync3ArcNtNtNtB*_9scheduler14current_thread6HandleEEB*_*
-      .text*._RINvNtNtNtCs*_5tokio7runtime4task3raw7deallocINtNtNtB*_8blocking4task12BlockingTaskNCNCINvMNtNtCs*_18hubport_connectors10filesystem5mountNtB*_5Mount3runuNCNCNvB*_7recheck00E0s_0ENtNtB*_8schedule16BlockingScheduleEB*_*
       .text*._RINvNtNtNtCs*_5tokio7runtime4task3raw7deallocINtNtNtB*_8blocking4task12BlockingTaskNCNCNvMNtCs*_18hubport_connectors10filesystemNtB*_10Filesystem6settle00ENtNtB*_8schedule16BlockingScheduleEB*_*
       .text*._RINvNtNtNtCs*_5tokio7runtime4task3raw7deallocINtNtNtB*_8blocking4task12BlockingTaskNCNCNvMNtNtCs*_18hubport_connectors10filesystem5mountNtB*_5Mount5probe00ENtNtB*_8schedule16BlockingScheduleEB*_*
-      .text*._RINvNtNtNtCs*_5tokio7runtime4task3raw7deallocNCNvMNtNtCs*_18hubport_connectors10filesystem5mountNtB*_5Mount7recheck0INtNtCs*_5alloc4sync3ArcNtNtNtB*_9scheduler14current_thread6HandleEEB*_*
       .text*._RINvNtNtNtCs*_5tokio7runtime4task3raw8scheduleINtNtCs*_5alloc4sync3ArcNtNtNtB*_9scheduler14current_thread6HandleEECs*_18hubport_connectors*
-      .text*._RINvNtNtNtNtCs*_3std3sys12thread_local6native4lazy7destroyINtNtCs*_4core4cell4CellINtNtB*_6option6OptionNtNtNtNtB*_4sync4mpmc7context7ContextEEECs*_6notify*
       .text*._RINvNtNtNtNtCs*_3std3sys12thread_local6native5eager7destroyINtNtCs*_4core4cell4CellNtNtNtB*_6thread9spawnhook10SpawnHooksEEB*_*
       .text*._RINvNtNtNtNtCs*_3std3sys12thread_local6native5eager7destroyINtNtCs*_4core4cell7RefCellINtNtB*_6option6OptionIB*_NtNtCs*_4rmcp5model15ProtocolVersionEEEEB*_*
       .text*._RINvNtNtNtNtCs*_3std3sys12thread_local6native5eager7destroyINtNtCs*_4core4cell7RefCellINtNtB*_6option6OptionNtNtCs*_4rmcp5model14NumberOrStringEEEB*_*
       .text*._RINvNtNtNtNtCs*_3std3sys12thread_local6native5eager7destroyNtNtNtCs*_5tokio7runtime7context7ContextEB*_*
-      .text*._RINvNtNtNtNtCs*_4core5slice4sort6shared9smallsort25insertion_sort_shift_leftTNtNtCs*_5alloc6string6StringNtNtCs*_10serde_json5value5ValueENCINvMNtB*_5sliceSB*_7sort_byNCINvXs1o_NtNtNtB*_11collections5btree3mapINtB*_8BTreeMapB*_B*_EINtNtNtNtB*_4iter6traits7collect12FromIteratorB*_E9from_iterINtNtNtB*_8adapters3map3MapIB*_IB*_INtNtB*_4iter4IterTReB*_EENCNvMs1_NtCs*_18hubport_connectors4toolNtB*_9Arguments3all0ENCNCNvNtNtB*_9knowledge5tools8dispatch00ENCINvXsa_NtB*_4fromB*_IB*_B*_E9from_iterB*_E0EE0E0EB*_*
       .text*._RINvNvMs2_NtCs*_5alloc7raw_vecINtB*_11RawVecInnerpE7reserve21do_reserve_and_handleNtNtB*_5alloc6GlobalEB*_*
       .text*._RINvNvMs2_NtCs*_5alloc7raw_vecINtB*_11RawVecInnerpE7reserve21do_reserve_and_handleNtNtB*_5alloc6GlobalECs*_12clap_builder*
       .text*._RINvNvMs2_NtCs*_5alloc7raw_vecINtB*_11RawVecInnerpE7reserve21do_reserve_and_handleNtNtB*_5alloc6GlobalECs*_18hubport_connectors*
       .text*._RINvNvMs2_NtCs*_5alloc7raw_vecINtB*_11RawVecInnerpE7reserve21do_reserve_and_handleNtNtB*_5alloc6GlobalECs*_3std*
       .text*._RINvNvXsa_NtCs*_10serde_json2deINtB*_9MapAccesspENtNtCs*_10serde_core2de9MapAccess13next_key_seed12has_next_keyNtNtB*_4read9SliceReadECs*_18hubport_connectors*
-      .text*._RINvXNtNtCs*_10serde_json5value3serNtB*_5ValueNtNtCs*_10serde_core3ser9Serialize9serializeNtB*_10SerializerECs*_18hubport_connectors*
-      .text*._RINvXNtNtCs*_10serde_json5value3serNtB*_5ValueNtNtCs*_10serde_core3ser9Serialize9serializeQINtNtB*_3ser10SerializerQINtNtCs*_5alloc3vec3VechEEECs*_18hubport_connectors*
-      .text*._RINvXNvNtCs*_4rmcp5models3J_1__NtB*_18ClientNotificationNtNtCs*_10serde_core2de11Deserialize11deserializeINtNtNtCs*_5serde7private2de19FlatMapDeserializerNtNtCs*_10serde_json5error5ErrorEECs*_18hubport_connectors*
       .text*._RINvXNvNtCs*_4rmcp5models3U_1__NtB*_12ServerResultNtNtCs*_10serde_core3ser9Serialize9serializeQINtNtCs*_10serde_json3ser10SerializerQINtNtCs*_5alloc3vec3VechEEECs*_18hubport_connectors*
       .text*._RINvXNvNvMsn_NtCs*_4rmcp5modelINtB*_14JsonRpcMessagepppE26from_buffered_deserializer1__INtB*_7MessageNtB*_13ClientRequestNtB*_12ClientResultNtB*_18ClientNotificationENtNtCs*_10serde_core2de11Deserialize11deserializeQINtNtCs*_10serde_json2de12DeserializerNtNtB*_4read9SliceReadEECs*_18hubport_connectors*
       .text*._RINvXNvXNvNtCs*_4rmcp5modelsE_1__NtB*_23InitializeRequestParamsNtNtCs*_10serde_core2de11Deserialize11deserializeNtB*_14___FieldVisitorNtB*_7Visitor9visit_strNtNtCs*_10serde_json5error5ErrorECs*_18hubport_connectors*
       .text*._RINvXNvXNvNtCs*_4rmcp5modelsY_1__NtB*_14ImplementationNtNtCs*_10serde_core2de11Deserialize11deserializeNtB*_14___FieldVisitorNtB*_7Visitor9visit_strNtNtCs*_10serde_json5error5ErrorECs*_18hubport_connectors*
-      .text*._RINvXs0_NtNtCs*_4rmcp5model10serde_implINtB*_7RequestNtB*_21CallToolRequestMethodNtB*_21CallToolRequestParamsENtNtCs*_10serde_core2de11Deserialize11deserializeINtNtNtNtCs*_5serde7private2de7content22ContentRefDeserializerNtNtCs*_10serde_json5error5ErrorEECs*_18hubport_connectors*
-      .text*._RINvXs0_NtNtCs*_4rmcp5model10serde_implINtB*_7RequestNtB*_22GetPromptRequestMethodNtB*_22GetPromptRequestParamsENtNtCs*_10serde_core2de11Deserialize11deserializeINtNtNtNtCs*_5serde7private2de7content22ContentRefDeserializerNtNtCs*_10serde_json5error5ErrorEECs*_18hubport_connectors*
-      .text*._RINvXs0_NtNtCs*_4rmcp5model10serde_implINtB*_7RequestNtB*_22SubscribeRequestMethodNtB*_22SubscribeRequestParamsENtNtCs*_10serde_core2de11Deserialize11deserializeINtNtNtNtCs*_5serde7private2de7content22ContentRefDeserializerNtNtCs*_10serde_json5error5ErrorEECs*_18hubport_connectors*
-      .text*._RINvXs0_NtNtCs*_4rmcp5model10serde_implINtB*_7RequestNtB*_24UnsubscribeRequestMethodNtB*_24UnsubscribeRequestParamsENtNtCs*_10serde_core2de11Deserialize11deserializeINtNtNtNtCs*_5serde7private2de7content22ContentRefDeserializerNtNtCs*_10serde_json5error5ErrorEECs*_18hubport_connectors*
-      .text*._RINvXs0_NtNtCs*_4rmcp5model10serde_implINtB*_7RequestNtB*_25ReadResourceRequestMethodNtB*_25ReadResourceRequestParamsENtNtCs*_10serde_core2de11Deserialize11deserializeINtNtNtNtCs*_5serde7private2de7content22ContentRefDeserializerNtNtCs*_10serde_json5error5ErrorEECs*_18hubport_connectors*
-      .text*._RINvXs0_NtNtCs*_4rmcp5model10serde_implINtB*_7RequestNtB*_32SubscriptionsListenRequestMethodNtB*_32SubscriptionsListenRequestParamsENtNtCs*_10serde_core2de11Deserialize11deserializeINtNtNtNtCs*_5serde7private2de7content22ContentRefDeserializerNtNtCs*_10serde_json5error5ErrorEECs*_18hubport_connectors*
       .text*._RINvXs0_NtNtNtCs*_4core4iter8adapters3mapINtB*_3MapINtNtNtB*_5slice4iter4IterNtNtCs*_14hubport_engine6policy6PresetENCNvMB*_NtB*_6Policy4overs_0ENtNtNtB*_6traits8iterator8Iterator8try_folduNCINvMs0_NtNtB*_3ops9try_traitINtB*_17NeverShortCircuituE10wrap_mut_2uNtNtB*_8settings5ShareNCINvNvB*_8for_each4callB*_NCINvMsj_NtCs*_5alloc3vecINtB*_3VecB*_E14extend_trustedQB*_E0E0E0B*_EB*_*
       .text*._RINvXs0_NtNtNtCs*_4core4iter8adapters3mapINtB*_3MapINtNtNtB*_5slice4iter4IterNtNtCs*_14hubport_engine8settings5ShareENCNvMs_NtB*_7overlapNtB*_8Settings7configs0ENtNtNtB*_6traits8iterator8Iterator4folduNCINvNvB*_8for_each4callTNtNtCs*_5alloc6string6StringNtNtCs*_18hubport_connectors6config15ConnectorConfigENCINvMsj_NtB*_3vecINtB*_3VecB*_E14extend_trustedB*_E0E0EB*_*
       .text*._RINvXs0_NvXNvNtCs*_4rmcp5modelsE_1__NtB*_23InitializeRequestParamsNtNtCs*_10serde_core2de11Deserialize11deserializeNtB*_9___VisitorNtB*_7Visitor9visit_mapINtNtNtCs*_5serde7private2de16FlatStructAccessNtNtCs*_10serde_json5error5ErrorEECs*_18hubport_connectors*
       .text*._RINvXs0_NvXNvNtCs*_4rmcp5modelsb_1__INtB*_14JsonRpcRequestpENtNtCs*_10serde_core2de11Deserialize11deserializeINtB*_9___VisitorNtB*_13ClientRequestENtB*_7Visitor9visit_mapINtNtNtCs*_5serde7private2de13FlatMapAccessNtNtCs*_10serde_json5error5ErrorEECs*_18hubport_connectors*
-      .text*._RINvXs1h_NtCs*_3std4pathNtB*_4PathNtNtCs*_4core4hash4Hash4hashNtNtNtB*_4hash6random13DefaultHasherECs*_6notify*
-      .text*._RINvXs2_NtNtCs*_4rmcp5model10serde_implINtB*_20RequestOptionalParamNtB*_22ListToolsRequestMethodNtB*_22PaginatedRequestParamsENtNtCs*_10serde_core2de11Deserialize11deserializeINtNtNtNtCs*_5serde7private2de7content22ContentRefDeserializerNtNtCs*_10serde_json5error5ErrorEECs*_18hubport_connectors*
-      .text*._RINvXs2_NtNtCs*_4rmcp5model10serde_implINtB*_20RequestOptionalParamNtB*_24ListPromptsRequestMethodNtB*_22PaginatedRequestParamsENtNtCs*_10serde_core2de11Deserialize11deserializeINtNtNtNtCs*_5serde7private2de7content22ContentRefDeserializerNtNtCs*_10serde_json5error5ErrorEECs*_18hubport_connectors*
-      .text*._RINvXs2_NtNtCs*_4rmcp5model10serde_implINtB*_20RequestOptionalParamNtB*_26ListResourcesRequestMethodNtB*_22PaginatedRequestParamsENtNtCs*_10serde_core2de11Deserialize11deserializeINtNtNtNtCs*_5serde7private2de7content22ContentRefDeserializerNtNtCs*_10serde_json5error5ErrorEECs*_18hubport_connectors*
-      .text*._RINvXs2_NtNtCs*_4rmcp5model10serde_implINtB*_20RequestOptionalParamNtB*_34ListResourceTemplatesRequestMethodNtB*_22PaginatedRequestParamsENtNtCs*_10serde_core2de11Deserialize11deserializeINtNtNtNtCs*_5serde7private2de7content22ContentRefDeserializerNtNtCs*_10serde_json5error5ErrorEECs*_18hubport_connectors*
       .text*._RINvXs3_NtCs*_10serde_core2deINtNtCs*_4core6marker11PhantomDataINtNtNtCs*_4rmcp5model10serde_impl8WithMetaNtB*_23InitializeRequestParamsEENtB*_15DeserializeSeed11deserializeINtNtNtNtCs*_5serde7private2de7content22ContentRefDeserializerNtNtCs*_10serde_json5error5ErrorEECs*_18hubport_connectors*
       .text*._RINvXs3_NtCs*_10serde_core2deINtNtCs*_4core6marker11PhantomDataNtNtCs*_4rmcp5model17PingRequestMethodENtB*_15DeserializeSeed11deserializeINtNtNtNtCs*_5serde7private2de7content22ContentRefDeserializerNtNtCs*_10serde_json5error5ErrorEECs*_18hubport_connectors*
-      .text*._RINvXs3_NtCs*_10serde_core2deINtNtCs*_4core6marker11PhantomDataNtNtCs*_4rmcp5model21CallToolRequestMethodENtB*_15DeserializeSeed11deserializeINtNtNtNtCs*_5serde7private2de7content22ContentRefDeserializerNtNtCs*_10serde_json5error5ErrorEECs*_18hubport_connectors*
-      .text*._RINvXs3_NtCs*_10serde_core2deINtNtCs*_4core6marker11PhantomDataNtNtCs*_4rmcp5model21CompleteRequestMethodENtB*_15DeserializeSeed11deserializeINtNtNtNtCs*_5serde7private2de7content22ContentRefDeserializerNtNtCs*_10serde_json5error5ErrorEECs*_18hubport_connectors*
-      .text*._RINvXs3_NtCs*_10serde_core2deINtNtCs*_4core6marker11PhantomDataNtNtCs*_4rmcp5model21DiscoverRequestMethodENtB*_15DeserializeSeed11deserializeINtNtNtNtCs*_5serde7private2de7content22ContentRefDeserializerNtNtCs*_10serde_json5error5ErrorEECs*_18hubport_connectors*
-      .text*._RINvXs3_NtCs*_10serde_core2deINtNtCs*_4core6marker11PhantomDataNtNtCs*_4rmcp5model21SetLevelRequestMethodENtB*_15DeserializeSeed11deserializeINtNtNtNtCs*_5serde7private2de7content22ContentRefDeserializerNtNtCs*_10serde_json5error5ErrorEECs*_18hubport_connectors*
-      .text*._RINvXs3_NtCs*_10serde_core2deINtNtCs*_4core6marker11PhantomDataNtNtCs*_4rmcp5model22GetPromptRequestMethodENtB*_15DeserializeSeed11deserializeINtNtNtNtCs*_5serde7private2de7content22ContentRefDeserializerNtNtCs*_10serde_json5error5ErrorEECs*_18hubport_connectors*
       .text*._RINvXs3_NtCs*_10serde_core2deINtNtCs*_4core6marker11PhantomDataNtNtCs*_4rmcp5model22InitializeResultMethodENtB*_15DeserializeSeed11deserializeINtNtNtNtCs*_5serde7private2de7content22ContentRefDeserializerNtNtCs*_10serde_json5error5ErrorEECs*_18hubport_connectors*
-      .text*._RINvXs3_NtCs*_10serde_core2deINtNtCs*_4core6marker11PhantomDataNtNtCs*_4rmcp5model22ListToolsRequestMethodENtB*_15DeserializeSeed11deserializeINtNtNtNtCs*_5serde7private2de7content22ContentRefDeserializerNtNtCs*_10serde_json5error5ErrorEECs*_18hubport_connectors*
-      .text*._RINvXs3_NtCs*_10serde_core2deINtNtCs*_4core6marker11PhantomDataNtNtCs*_4rmcp5model22SubscribeRequestMethodENtB*_15DeserializeSeed11deserializeINtNtNtNtCs*_5serde7private2de7content22ContentRefDeserializerNtNtCs*_10serde_json5error5ErrorEECs*_18hubport_connectors*
-      .text*._RINvXs3_NtCs*_10serde_core2deINtNtCs*_4core6marker11PhantomDataNtNtCs*_4rmcp5model24ListPromptsRequestMethodENtB*_15DeserializeSeed11deserializeINtNtNtNtCs*_5serde7private2de7content22ContentRefDeserializerNtNtCs*_10serde_json5error5ErrorEECs*_18hubport_connectors*
-      .text*._RINvXs3_NtCs*_10serde_core2deINtNtCs*_4core6marker11PhantomDataNtNtCs*_4rmcp5model24UnsubscribeRequestMethodENtB*_15DeserializeSeed11deserializeINtNtNtNtCs*_5serde7private2de7content22ContentRefDeserializerNtNtCs*_10serde_json5error5ErrorEECs*_18hubport_connectors*
-      .text*._RINvXs3_NtCs*_10serde_core2deINtNtCs*_4core6marker11PhantomDataNtNtCs*_4rmcp5model25ReadResourceRequestMethodENtB*_15DeserializeSeed11deserializeINtNtNtNtCs*_5serde7private2de7content22ContentRefDeserializerNtNtCs*_10serde_json5error5ErrorEECs*_18hubport_connectors*
-      .text*._RINvXs3_NtCs*_10serde_core2deINtNtCs*_4core6marker11PhantomDataNtNtCs*_4rmcp5model26ListResourcesRequestMethodENtB*_15DeserializeSeed11deserializeINtNtNtNtCs*_5serde7private2de7content22ContentRefDeserializerNtNtCs*_10serde_json5error5ErrorEECs*_18hubport_connectors*
-      .text*._RINvXs3_NtCs*_10serde_core2deINtNtCs*_4core6marker11PhantomDataNtNtCs*_4rmcp5model26ProgressNotificationMethodENtB*_15DeserializeSeed11deserializeINtNtNtNtCs*_5serde7private2de7content22ContentRefDeserializerNtNtCs*_10serde_json5error5ErrorEECs*_18hubport_connectors*
-      .text*._RINvXs3_NtCs*_10serde_core2deINtNtCs*_4core6marker11PhantomDataNtNtCs*_4rmcp5model27CancelledNotificationMethodENtB*_15DeserializeSeed11deserializeINtNtNtNtCs*_5serde7private2de7content22ContentRefDeserializerNtNtCs*_10serde_json5error5ErrorEECs*_18hubport_connectors*
-      .text*._RINvXs3_NtCs*_10serde_core2deINtNtCs*_4core6marker11PhantomDataNtNtCs*_4rmcp5model29InitializedNotificationMethodENtB*_15DeserializeSeed11deserializeINtNtNtNtCs*_5serde7private2de7content22ContentRefDeserializerNtNtCs*_10serde_json5error5ErrorEECs*_18hubport_connectors*
-      .text*._RINvXs3_NtCs*_10serde_core2deINtNtCs*_4core6marker11PhantomDataNtNtCs*_4rmcp5model32SubscriptionsListenRequestMethodENtB*_15DeserializeSeed11deserializeINtNtNtNtCs*_5serde7private2de7content22ContentRefDeserializerNtNtCs*_10serde_json5error5ErrorEECs*_18hubport_connectors*
-      .text*._RINvXs3_NtCs*_10serde_core2deINtNtCs*_4core6marker11PhantomDataNtNtCs*_4rmcp5model34ListResourceTemplatesRequestMethodENtB*_15DeserializeSeed11deserializeINtNtNtNtCs*_5serde7private2de7content22ContentRefDeserializerNtNtCs*_10serde_json5error5ErrorEECs*_18hubport_connectors*
       .text*._RINvXs3_NtNtCs*_10serde_core3ser5implsINtNtCs*_4core6option6OptionNtNtCs*_5alloc6string6StringENtB*_9Serialize9serializeQINtNtCs*_10serde_json3ser10SerializerQINtNtB*_3vec3VechEEECs*_18hubport_connectors*
-      .text*._RINvXs4_NtCs*_10serde_json6numberNtB*_6NumberNtNtCs*_10serde_core3ser9Serialize9serializeQINtNtB*_3ser10SerializerQINtNtCs*_5alloc3vec3VechEEECs*_18hubport_connectors*
-      .text*._RINvXs4_NtNtCs*_10serde_json5value3serNtB*_12SerializeMapNtNtCs*_10serde_core3ser12SerializeMap15serialize_valueNtB*_5ValueECs*_18hubport_connectors*
       .text*._RINvXs4_NtNtCs*_5alloc3vec9into_iterINtB*_8IntoIterRNtNtCs*_3std4path4PathENtNtNtNtCs*_4core4iter6traits8iterator8Iterator4folduNCINvNtNtB*_8adapters3map8map_foldB*_NtB*_7PathBufuNvYB*_INtNtB*_7convert4FromB*_E4fromNCINvNvB*_8for_each4callB*_NCINvMsj_B*_INtB*_3VecB*_E14extend_trustedINtB*_3MapB*_B*_EE0E0E0ECs*_14hubport_engine*
       .text*._RINvXs5_NtCs*_10serde_core2deQINtNtNtNtCs*_5serde7private2de7content18MapRefDeserializerNtNtCs*_10serde_json5error5ErrorENtB*_9MapAccess8next_keyNtNvXNvNtCs*_4rmcp5modelst_1__INtB*_19ShapeCheckedMessagepKpENtB*_11Deserialize11deserialize7___FieldECs*_18hubport_connectors*
       .text*._RINvXs5_NtCs*_10serde_core2deQINtNtNtNtCs*_5serde7private2de7content18MapRefDeserializerNtNtCs*_10serde_json5error5ErrorENtB*_9MapAccess8next_keyNtNvXNvNtNtCs*_4rmcp5model10serde_impl1__INtB*_8WithMetapENtB*_11Deserialize11deserialize7___FieldECs*_18hubport_connectors*
       .text*._RINvXs5_NtCs*_10serde_core2deQINtNtNtNtCs*_5serde7private2de7content18MapRefDeserializerNtNtCs*_10serde_json5error5ErrorENtB*_9MapAccess8next_keyNtNvXNvNtNtCs*_4rmcp5model10serde_impls0_1__INtB*_5ProxyppENtB*_11Deserialize11deserialize7___FieldECs*_18hubport_connectors*
       .text*._RINvXs5_NtCs*_10serde_core2deQINtNtNtNtCs*_5serde7private2de7content18MapRefDeserializerNtNtCs*_10serde_json5error5ErrorENtB*_9MapAccess8next_keyNtNvXNvNtNtCs*_4rmcp5model10serde_impls2_1__INtB*_18ProxyOptionalParamppENtB*_11Deserialize11deserialize7___FieldECs*_18hubport_connectors*
       .text*._RINvXs5_NtCs*_4rmcp5modelNtB*_14NumberOrStringNtNtCs*_10serde_core3ser9Serialize9serializeQINtNtCs*_10serde_json3ser10SerializerQINtNtCs*_5alloc3vec3VechEEECs*_18hubport_connectors*
-      .text*._RINvXs6_NtCs*_10serde_json3serINtB*_8CompoundQINtNtCs*_5alloc3vec3VechENtB*_16CompactFormatterENtNtCs*_10serde_core3ser12SerializeMap13serialize_keyNtNtB*_6string6StringECs*_18hubport_connectors*
       .text*._RINvXs6_NtCs*_10serde_json3serINtB*_8CompoundQINtNtCs*_5alloc3vec3VechENtB*_16CompactFormatterENtNtCs*_10serde_core3ser12SerializeMap13serialize_keyeECs*_18hubport_connectors*
       .text*._RINvXs6_NtCs*_10serde_json5errorNtB*_5ErrorNtNtCs*_10serde_core2de5Error6customNtNtCs*_5alloc6string6StringECs*_18hubport_connectors*
-      .text*._RINvXs6_NtCs*_10serde_json5errorNtB*_5ErrorNtNtCs*_10serde_core2de5Error6customReECs*_18hubport_connectors*
       .text*._RINvXs6_NtNtCs*_5serde7private2deINtB*_19FlatMapDeserializerNtNtCs*_10serde_json5error5ErrorENtNtCs*_10serde_core2de12Deserializer15deserialize_mapNtNvXs8_NtB*_3mapINtB*_3MapNtNtCs*_5alloc6string6StringNtNtB*_5value5ValueENtB*_11Deserialize11deserialize7VisitorECs*_18hubport_connectors*
       .text*._RINvXs6_NtNtCs*_5serde7private2deINtB*_19FlatMapDeserializerNtNtCs*_10serde_json5error5ErrorENtNtCs*_10serde_core2de12Deserializer15deserialize_mapNtNvXsj_NtCs*_4rmcp5modelNtB*_19JsonRpcMessageShapeNtB*_11Deserialize11deserialize12ShapeVisitorECs*_18hubport_connectors*
       .text*._RINvXs7_NtCs*_10serde_json3mapINtB*_3MapNtNtCs*_5alloc6string6StringNtNtB*_5value5ValueENtNtCs*_10serde_core3ser9Serialize9serializeINtNtNtCs*_5serde7private3ser17FlatMapSerializerINtNtB*_3ser8CompoundQINtNtB*_3vec3VechENtB*_16CompactFormatterEEECs*_18hubport_connectors*
-      .text*._RINvXs7_NtCs*_10serde_json3mapINtB*_3MapNtNtCs*_5alloc6string6StringNtNtB*_5value5ValueENtNtCs*_10serde_core3ser9Serialize9serializeNtNtB*_3ser10SerializerECs*_18hubport_connectors*
       .text*._RINvXs7_NtCs*_10serde_json3mapINtB*_3MapNtNtCs*_5alloc6string6StringNtNtB*_5value5ValueENtNtCs*_10serde_core3ser9Serialize9serializeQINtNtB*_3ser10SerializerQINtNtB*_3vec3VechEEECs*_18hubport_connectors*
-      .text*._RINvXs7_NtCs*_10serde_json3serINtB*_8CompoundQINtNtCs*_5alloc3vec3VechENtB*_16CompactFormatterENtNtCs*_10serde_core3ser15SerializeStruct15serialize_fieldINtNtB*_6borrow3CoweEECs*_18hubport_connectors*
       .text*._RINvXs7_NtCs*_10serde_json3serINtB*_8CompoundQINtNtCs*_5alloc3vec3VechENtB*_16CompactFormatterENtNtCs*_10serde_core3ser15SerializeStruct15serialize_fieldINtNtCs*_4core6option6OptionNtNtB*_6string6StringEECs*_18hubport_connectors*
       .text*._RINvXs7_NtCs*_10serde_json3serINtB*_8CompoundQINtNtCs*_5alloc3vec3VechENtB*_16CompactFormatterENtNtCs*_10serde_core3ser15SerializeStruct15serialize_fieldINtNtCs*_4core6option6OptionbEECs*_18hubport_connectors*
       .text*._RINvXs7_NtCs*_10serde_json3serINtB*_8CompoundQINtNtCs*_5alloc3vec3VechENtB*_16CompactFormatterENtNtCs*_10serde_core3ser15SerializeStruct15serialize_fieldNtNtNtCs*_4rmcp5model12capabilities18ServerCapabilitiesECs*_18hubport_connectors*
-      .text*._RINvXs7_NtCs*_10serde_json3serINtB*_8CompoundQINtNtCs*_5alloc3vec3VechENtB*_16CompactFormatterENtNtCs*_10serde_core3ser15SerializeStruct15serialize_fieldmECs*_18hubport_connectors*
       .text*._RINvXsD_NtNtNtCs*_5serde7private2de7contentINtB*_22ContentRefDeserializerNtNtCs*_10serde_json5error5ErrorENtNtCs*_10serde_core2de12Deserializer15deserialize_anyNtNvXNtNtB*_5value2deNtB*_5ValueNtB*_11Deserialize11deserialize12ValueVisitorECs*_18hubport_connectors*
       .text*._RINvXsD_NtNtNtCs*_5serde7private2de7contentINtB*_22ContentRefDeserializerNtNtCs*_10serde_json5error5ErrorENtNtCs*_10serde_core2de12Deserializer18deserialize_stringNtNtB*_5impls13StringVisitorECs*_18hubport_connectors*
       .text*._RINvXsE_NtCs*_3std4pathNtB*_7PathBufINtNtNtNtCs*_4core4iter6traits7collect12FromIteratorNtB*_9ComponentE9from_iterNtB*_10ComponentsECs*_14hubport_engine*
       .text*._RINvXsr_NtNtNtCs*_5serde7private2de7contentINtB*_19ContentDeserializerNtNtCs*_10serde_json5error5ErrorENtNtCs*_10serde_core2de12Deserializer18deserialize_stringNtNtB*_5impls13StringVisitorECs*_18hubport_connectors*
-      .text*._RINvXsu_NtNtCs*_10serde_core3ser5implsNtNtCs*_3std4path7PathBufNtB*_9Serialize9serializeQINtNtCs*_10serde_json3ser10SerializerQINtNtCs*_5alloc3vec3VechEEECs*_18hubport_connectors*
       .text*._RINvYINtNtCs*_10serde_json3ser8CompoundQINtNtCs*_5alloc3vec3VechENtB*_16CompactFormatterENtNtCs*_10serde_core3ser12SerializeMap15serialize_entryeINtNtCs*_4core6option6OptionINtNtB*_3map3MapNtNtB*_6string6StringNtNtB*_5value5ValueEEECs*_18hubport_connectors*
       .text*._RINvYINtNtCs*_10serde_json3ser8CompoundQINtNtCs*_5alloc3vec3VechENtB*_16CompactFormatterENtNtCs*_10serde_core3ser12SerializeMap15serialize_entryeNtNtB*_6string6StringECs*_18hubport_connectors*
       .text*._RINvYINtNtCs*_10serde_json3ser8CompoundQINtNtCs*_5alloc3vec3VechENtB*_16CompactFormatterENtNtCs*_10serde_core3ser12SerializeMap15serialize_entryeNtNtCs*_4rmcp5model17JsonRpcVersion2_0ECs*_18hubport_connectors*
       .text*._RINvYINtNtNtCs*_5serde7private2de13FlatMapAccessNtNtCs*_10serde_json5error5ErrorENtNtCs*_10serde_core2de9MapAccess10next_valueNtNtCs*_4rmcp5model17JsonRpcVersion2_0ECs*_18hubport_connectors*
       .text*._RINvYINtNtNtCs*_5serde7private2de19FlatMapDeserializerNtNtCs*_10serde_json5error5ErrorENtNtCs*_10serde_core2de12Deserializer24___deserialize_content_v1NtNtB*_7content14ContentVisitorECs*_18hubport_connectors*
-      .text*._RINvYNtNtNtCs*_10serde_json5value3ser12SerializeMapNtNtCs*_10serde_core3ser12SerializeMap15serialize_entryNtNtCs*_5alloc6string6StringNtB*_5ValueECs*_18hubport_connectors*
-      .text*._RINvYNtNtNtCs*_3std4hash6random11RandomStateNtNtCs*_4core4hash11BuildHasher8hash_oneRNtNtB*_4path7PathBufECs*_6notify*
       .text*._RINvYNtNtNtCs*_3std4hash6random11RandomStateNtNtCs*_4core4hash11BuildHasher8hash_oneRNtNtCs*_4rmcp5model13ProgressTokenECs*_18hubport_connectors*
-      .text*._RINvYNtNtNtCs*_3std4hash6random11RandomStateNtNtCs*_4core4hash11BuildHasher8hash_oneRNtNtCs*_7inotify7watches15WatchDescriptorECs*_6notify*
       .text*._RINvYNtNtNtCs*_3std4hash6random11RandomStateNtNtCs*_4core4hash11BuildHasher8hash_oneRjECs*_5tokio*
       .text*._RINvYQINtNtCs*_10serde_json2de12DeserializerNtNtB*_4read9SliceReadENtNtCs*_10serde_core2de12Deserializer24___deserialize_content_v1NtNtNtNtCs*_5serde7private2de7content14ContentVisitorECs*_18hubport_connectors*
-      .text*._RINvYQINtNtCs*_10serde_json3ser10SerializerQINtNtCs*_5alloc3vec3VechEENtNtCs*_10serde_core3ser10Serializer11collect_seqRIB*_NtNtB*_5value5ValueEECs*_18hubport_connectors*
       .text*._RNCINvMNtNtCs*_18hubport_connectors7session9transportNtNtB*_4gate4Gate5serveNtNtNtNtCs*_5tokio3net4unix6stream10UnixStreamB*_E0Cs*_7hubport*
       .text*._RNCINvMs0_NtNtCs*_3std4sync4onceNtB*_4Once15call_once_forceNCINvMNtB*_9once_lockINtB*_8OnceLockINtNtB*_14reentrant_lock13ReentrantLockINtNtCs*_4core4cell7RefCellINtNtNtNtB*_2io8buffered10linewriter10LineWriterNtNtB*_5stdio9StdoutRawEEEE10initializeNCINvB*_11get_or_initNCNvB*_6stdout0E0zE0E0B*_*
       .text*._RNCINvMs0_NtNtCs*_3std4sync4onceNtB*_4Once15call_once_forceNCINvMNtB*_9once_lockINtB*_8OnceLockINtNtCs*_4core6result6ResultuINtNtB*_6option6OptionlEEE10initializeNCINvB*_11get_or_initNCNvNtNtCs*_5tokio6signal4unix13signal_enable0E0zE0E0B*_*
@@ -506,28 +368,21 @@ SECTIONS {
       .text*._RNCINvMs0_NtNtCs*_3std4sync4onceNtB*_4Once15call_once_forceNCINvMNtB*_9once_lockINtB*_8OnceLockINtNtNtB*_6poison5mutex5MutexINtNtNtNtB*_2io8buffered9bufreader9BufReaderNtNtB*_5stdio8StdinRawEEE10initializeNCINvB*_11get_or_initNCNvB*_5stdin0E0zE0E0B*_*
       .text*._RNCINvMs0_NtNtCs*_3std4sync4onceNtB*_4Once15call_once_forceNCINvMNtB*_9once_lockINtB*_8OnceLockNtNtNtCs*_4rmcp5model4meta17RequestMetaObjectE10initializeNCINvB*_11get_or_initNvYB*_NtNtCs*_4core7default7Default7defaultE0zE0E0B*_*
       .text*._RNCINvMs0_NtNtCs*_3std4sync4onceNtB*_4Once15call_once_forceNCINvMNtB*_9once_lockINtB*_8OnceLockNtNtNtCs*_5tokio6signal8registry7GlobalsE10initializeNCINvB*_11get_or_initNCNvB*_7globals0E0zE0E0B*_*
-      .text*._RNCINvMs0_NtNtCs*_3std4sync4onceNtB*_4Once15call_once_forceNCNvMNtB*_9lazy_lockINtB*_8LazyLockINtNtNtCs*_5tokio4sync9broadcast6SenderNtNtNtCs*_18hubport_connectors10filesystem5watch5EventEE5force0E0B*_*
       .text*._RNCINvMs0_NtNtCs*_3std4sync4onceNtB*_4Once15call_once_forceNCNvMNtB*_9lazy_lockINtB*_8LazyLockbE5force0E0Cs*_18hubport_connectors*
       .text*._RNCINvMs0_NtNtCs*_3std4sync4onceNtB*_4Once9call_onceNCNvMs0_Cs*_20signal_hook_registryNtB*_10GlobalData6ensure0E0B*_*
       .text*._RNCINvMs0_NtNtCs*_3std4sync4onceNtB*_4Once9call_onceNCNvNtB*_2rt7cleanup0E0B*_*
       .text*._RNCINvNtCs*_3std2rt10lang_startNtNtB*_7process8ExitCodeE0Cs*_7hubport*
       .text*._RNCINvNtCs*_4rmcp7service11serve_innerNtNtB*_6server10RoleServerNtNtCs*_18hubport_connectors7session7SessionINtNtB*_9transport7StreamsINtNtNtB*_9transport8async_rw16AsyncRwTransportB*_INtNtCs*_5alloc5boxed3BoxDNtNtNtCs*_5tokio2io10async_read9AsyncReadNtNtCs*_4core6marker5UnpinNtB*_4SendEL_ENtNtNtB*_4util3mem12DuplexStreamEEE0B*_*
       .text*._RNCINvNtNtCs*_18hubport_connectors7session6outbox7deliverINtNtCs*_5alloc5boxed3BoxDNtNtNtCs*_5tokio2io11async_write10AsyncWriteNtNtCs*_4core6marker5UnpinNtB*_4SendEL_EE0B*_*
-      .text*._RNCINvNtNtCs*_5tokio4sync5watch12changed_implNtNtCs*_18hubport_connectors6status9RootStateE0B*_*
-      .text*._RNCINvNtNtCs*_5tokio4sync5watch12changed_implNtNtNtCs*_18hubport_connectors7session13notifications9InterestsE0B*_*
       .text*._RNCINvNtNtNtCs*_4core4iter8adapters3map8map_foldNtNtNtCs*_18hubport_connectors10filesystem6config10RootConfigNtNtNtB*_7confine5rules8RootRuleuNCNvMB*_NtB*_5Rules3new0NCINvNvNtNtNtB*_6traits8iterator8Iterator8for_each4callB*_NCINvMsj_NtCs*_5alloc3vecINtB*_3VecB*_E14extend_trustedINtB*_3MapINtNtB*_5chain5ChainIB*_INtNtB*_6option4IterNtNtCs*_3std4path7PathBufENCNvMB*_NtB*_16FilesystemConfig5rootss_0EIB*_INtNtNtB*_5slice4iter4IterNtB*_6VolumeENCB*_s0_0EEB*_EE0E0E0B*_*
-      .text*._RNCNCNCNvNtNtCs*_18hubport_connectors7session13notifications7forward0s_00B*_*
       .text*._RNCNCNvMNtNtCs*_18hubport_connectors10filesystem5mountNtB*_5Mount11first_probe00B*_*
-      .text*._RNCNvMNtCs*_14hubport_engine6policyNtB*_6Policy4bind0B*_*
       .text*._RNCNvMNtCs*_14hubport_engine6policyNtB*_6Policy8replaced0Cs*_7hubport*
       .text*._RNCNvMNtCs*_18hubport_connectors10filesystemNtB*_10Filesystem6settle0B*_*
       .text*._RNCNvMNtNtCs*_18hubport_connectors10filesystem5mountNtB*_5Mount11first_probe0B*_*
       .text*._RNCNvMNtNtCs*_18hubport_connectors10filesystem5mountNtB*_5Mount5probe0B*_*
-      .text*._RNCNvMNtNtCs*_18hubport_connectors10filesystem5mountNtB*_5Mount7recheck0B*_*
       .text*._RNCNvMNtNtCs*_18hubport_connectors7session9transportNtNtB*_4gate4Gate11serve_boxed0B*_*
       .text*._RNCNvMNtNtCs*_5tokio4sync9semaphoreNtB*_9Semaphore13acquire_owned0Cs*_18hubport_connectors*
       .text*._RNCNvMNtNtCs*_5tokio7runtime7builderNtB*_7Builder3new0B*_*
-      .text*._RNCNvMs1_NtNtNtCs*_3std4sync4mpmc4listINtB*_7ChannelINtNtCs*_4core6result6ResultuNtNtCs*_6notify5error16UpdatePathsErrorEE4recvs_0B*_*
       .text*._RNCNvMs1_NtNtNtCs*_5tokio4sync4mpsc7boundedINtB*_6SenderTINtNtCs*_4rmcp5model14JsonRpcMessageNtB*_13ServerRequestNtB*_12ServerResultNtB*_18ServerNotificationEINtNtCs*_4core6option6OptionNtNtB*_9semaphore20OwnedSemaphorePermitEEE7reserve0Cs*_18hubport_connectors*
       .text*._RNCNvMs5_NtNtNtCs*_5tokio7runtime8blocking4poolNtB*_7Spawner10spawn_task0B*_*
       .text*._RNCNvMs_NtCs*_18hubport_connectors7sessionNtB*_7Session4note0B*_*
@@ -537,19 +392,11 @@ SECTIONS {
       .text*._RNCNvNtCs*_5tokio6signal11make_future0B*_*
       .text*._RNCNvNtCs*_7hubport5serve14stop_requested0B*_*
       .text*._RNCNvNtCs*_7hubport5serve9connector0B*_*
-      .text*._RNCNvNtNtCs*_18hubport_connectors10filesystem5watch10next_event0B*_*
-      .text*._RNCNvNtNtCs*_18hubport_connectors7session13notifications7forward0B*_*
       .text*._RNCNvNtNtNtCs*_10tokio_util4sync18cancellation_token9tree_node24decrease_handle_refcount0B*_*
       .text*._RNCNvNtNtNtCs*_3std3sys3env4unix6getenv0B*_*
       .text*._RNCNvXNtNtCs*_4rmcp7handler6serverNtNtCs*_18hubport_connectors7session7SessionINtNtB*_7service7ServiceNtNtB*_6server10RoleServerE14handle_request0B*_*
       .text*._RNCNvXs6_NtNtCs*_4rmcp9transport8async_rwINtB*_16AsyncRwTransportNtNtNtB*_7service6server10RoleServerINtNtCs*_5alloc5boxed3BoxDNtNtNtCs*_5tokio2io10async_read9AsyncReadNtNtCs*_4core6marker5UnpinNtB*_4SendEL_ENtNtNtB*_4util3mem12DuplexStreamEINtB*_9TransportB*_E7receive0Cs*_18hubport_connectors*
       .text*._RNCNvXs_NtNtCs*_18hubport_connectors7session9transportINtB*_7StreamsINtNtNtCs*_4rmcp9transport8async_rw16AsyncRwTransportNtNtNtB*_7service6server10RoleServerINtNtCs*_5alloc5boxed3BoxDNtNtNtCs*_5tokio2io10async_read9AsyncReadNtNtCs*_4core6marker5UnpinNtB*_4SendEL_ENtNtNtB*_4util3mem12DuplexStreamEEINtB*_9TransportB*_E4send0B*_*
-      .text*._RNSNvYNCINvNtNtCs*_3std6thread9lifecycle15spawn_uncheckedNCNvMNtCs*_14hubport_engine7overlapNtB*_12Announcement7publish0INtNtCs*_4core6result6ResultINtNtB*_6option6OptionNtNtNtCs*_18hubport_connectors5forms6claims5ClaimENtNtNtB*_2io5error5ErrorEEs_0INtNtNtB*_3ops8function6FnOnceuE9call_once6vtableB*_*
-      .text*._RNSNvYNCINvNtNtCs*_3std6thread9lifecycle15spawn_uncheckedNCNvMs0_NtNtCs*_18hubport_connectors10filesystem5watchNtNtB*_5mount5Mount13keep_watching0uEs_0INtNtNtCs*_4core3ops8function6FnOnceuE9call_once6vtableB*_*
-      .text*._RNSNvYNCINvNtNtCs*_3std6thread9lifecycle15spawn_uncheckedNCNvMs5_NtNtNtCs*_5tokio7runtime8blocking4poolNtB*_7Spawner12spawn_thread0uEs_0INtNtNtCs*_4core3ops8function6FnOnceuE9call_once6vtableB*_*
-      .text*._RNSNvYNCINvNtNtCs*_3std6thread9lifecycle15spawn_uncheckedNCNvMs_NtCs*_6notify7inotifyNtB*_9EventLoop3run0uEs_0INtNtNtCs*_4core3ops8function6FnOnceuE9call_once6vtableB*_*
-      .text*._RNSNvYNCINvNtNtCs*_3std6thread9lifecycle15spawn_uncheckedNCNvNtCs*_7hubport5serve18warn_in_background0uEs_0INtNtNtCs*_4core3ops8function6FnOnceuE9call_once6vtableB*_*
-      .text*._RNSNvYNCINvNtNtCs*_3std6thread9lifecycle15spawn_uncheckedNCNvNtNtCs*_18hubport_connectors10filesystem5watch14drop_elsewhere0uEs_0INtNtNtCs*_4core3ops8function6FnOnceuE9call_once6vtableB*_*
       .text*._RNvCs*_20signal_hook_registry23register_sigaction_impl*
       .text*._RNvCs*_20signal_hook_registry23register_unchecked_impl*
       .text*._RNvCs*_7___rustc11___rdl_alloc*
@@ -579,38 +426,29 @@ SECTIONS {
       .text*._RNvMNtCs*_14hubport_script4poolNtB*_7Workers3new*
       .text*._RNvMNtCs*_17hubport_documents4poolNtB*_4Pool3new*
       .text*._RNvMNtCs*_18hubport_connectors10filesystemNtB*_10Filesystem5start*
-      .text*._RNvMNtCs*_18hubport_connectors4gateNtB*_4Gate10list_tools*
       .text*._RNvMNtCs*_18hubport_connectors4gateNtB*_4Gate3new*
       .text*._RNvMNtCs*_18hubport_connectors4gateNtB*_4Gate4open*
       .text*._RNvMNtCs*_18hubport_connectors4gateNtB*_4Gate5enter*
       .text*._RNvMNtCs*_18hubport_connectors4gateNtB*_4Gate5state*
       .text*._RNvMNtCs*_18hubport_connectors4gateNtB*_4Gate6retire*
       .text*._RNvMNtCs*_18hubport_connectors4gateNtB*_4Gate9configure*
-      .text*._RNvMNtCs*_18hubport_connectors4hostNtB*_4Host11allows_root*
       .text*._RNvMNtCs*_18hubport_connectors4hostNtB*_4Host3new*
       .text*._RNvMNtCs*_18hubport_connectors4hostNtB*_4Host7recover*
       .text*._RNvMNtCs*_18hubport_connectors4hostNtB*_4Host8shutdown*
       .text*._RNvMNtCs*_18hubport_connectors6configNtB*_15ConnectorConfig7folders*
       .text*._RNvMNtCs*_18hubport_connectors6configNtB*_15ConnectorConfig8validate*
-      .text*._RNvMNtCs*_18hubport_connectors6configNtB*_15ConnectorConfig8warnings*
       .text*._RNvMNtCs*_18hubport_connectors7sessionNtNtB*_4gate4Gate7session*
       .text*._RNvMNtCs*_20signal_hook_registry7vec_mapINtB*_6VecMapNtB*_8ActionIdINtNtCs*_5alloc4sync3ArcDG_INtNtNtCs*_4core3ops8function2FnTRL0_NtNtNtNtNtNtNtNtNtCs*_4libc3new5glibc7sysdeps4unix5linux4bits5types9siginfo_t9siginfo_tEEp6OutputuNtNtB*_6marker4SyncNtB*_4SendEL_EE6insertB*_*
       .text*._RNvMNtCs*_3mio4pollNtB*_4Poll3new*
       .text*._RNvMNtCs*_3mio4pollNtB*_4Poll4poll*
       .text*._RNvMNtCs*_3mio5wakerNtB*_5Waker3new*
-      .text*._RNvMNtCs*_3mio5wakerNtB*_5Waker4wake*
       .text*._RNvMNtCs*_3std4timeNtB*_7Instant11checked_add*
       .text*._RNvMNtCs*_3std4timeNtB*_7Instant14duration_since*
       .text*._RNvMNtCs*_3std4timeNtB*_7Instant3now*
       .text*._RNvMNtCs*_3std4timeNtB*_7Instant7elapsed*
-      .text*._RNvMNtCs*_4jiff9timestampNtB*_9Timestamp3now*
       .text*._RNvMNtCs*_5alloc6stringNtB*_6String15from_utf8_lossy*
       .text*._RNvMNtCs*_5tokio6signalNtB*_8RxFuture9poll_recv*
-      .text*._RNvMNtCs*_7inotify7inotifyNtB*_7Inotify11read_events*
-      .text*._RNvMNtCs*_7inotify7inotifyNtB*_7Inotify4init*
-      .text*._RNvMNtCs*_7inotify7inotifyNtB*_7Inotify5close*
       .text*._RNvMNtCs*_7tracing4spanNtB*_4Span7current*
-      .text*._RNvMNtCs*_9hashbrown11rustc_entryINtNtB*_3map7HashMapNtNtCs*_7inotify7watches15WatchDescriptorINtNtCs*_5alloc3vec3VecNtNtCs*_3std4path7PathBufENtNtNtB*_4hash6random11RandomStateE11rustc_entryCs*_6notify*
       .text*._RNvMNtNtCs*_12clap_builder6parser11arg_matcherNtB*_10ArgMatcher10add_val_to*
       .text*._RNvMNtNtCs*_12clap_builder6parser11arg_matcherNtB*_10ArgMatcher10subcommand*
       .text*._RNvMNtNtCs*_12clap_builder6parser11arg_matcherNtB*_10ArgMatcher21fill_in_global_values*
@@ -618,22 +456,14 @@ SECTIONS {
       .text*._RNvMNtNtCs*_12clap_builder6parser9validatorNtB*_9Validator8validate*
       .text*._RNvMNtNtCs*_12clap_builder7builder7commandNtB*_7Command12arg_internal*
       .text*._RNvMNtNtCs*_12clap_builder7builder7commandNtB*_7Command19subcommand_internal*
-      .text*._RNvMNtNtCs*_14hubport_engine6policy7foldersNtB*_6Policy13allows_folder*
       .text*._RNvMNtNtCs*_14hubport_engine6policy7foldersNtB*_6Policy13check_folders*
-      .text*._RNvMNtNtCs*_18hubport_connectors10filesystem5indexNtB*_8Indexing4mark*
       .text*._RNvMNtNtCs*_18hubport_connectors10filesystem5indexNtB*_8Indexing4stop*
       .text*._RNvMNtNtCs*_18hubport_connectors10filesystem5mountNtB*_5Mount17probe_until_ready*
       .text*._RNvMNtNtCs*_18hubport_connectors10filesystem5mountNtB*_5Mount3new*
-      .text*._RNvMNtNtCs*_18hubport_connectors10filesystem5mountNtB*_5Mount4open*
       .text*._RNvMNtNtCs*_18hubport_connectors10filesystem5mountNtB*_5Mount6status*
-      .text*._RNvMNtNtCs*_18hubport_connectors10filesystem5mountNtB*_5Mount7recheck*
-      .text*._RNvMNtNtCs*_18hubport_connectors10filesystem5mountNtB*_5Mount8note_key*
-      .text*._RNvMNtNtCs*_18hubport_connectors10filesystem5mountNtB*_5Mount9last_seen*
-      .text*._RNvMNtNtCs*_18hubport_connectors10filesystem5mountNtB*_5Mount9set_state*
       .text*._RNvMNtNtCs*_18hubport_connectors10filesystem5watchNtB*_4Feed4stop*
       .text*._RNvMNtNtCs*_18hubport_connectors10filesystem6configNtB*_16FilesystemConfig5rules*
       .text*._RNvMNtNtCs*_18hubport_connectors5forms7overlapNtNtB*_6config15ConnectorConfig16writable_folders*
-      .text*._RNvMNtNtCs*_18hubport_connectors7confine4rootNtB*_4Root8is_empty*
       .text*._RNvMNtNtCs*_18hubport_connectors7confine5rulesNtB*_5Rules12keep_private*
       .text*._RNvMNtNtCs*_18hubport_connectors7confine5rulesNtB*_5Rules3new*
       .text*._RNvMNtNtCs*_18hubport_connectors7journal7backlogNtB*_7Journal5flush*
@@ -660,7 +490,6 @@ SECTIONS {
       .text*._RNvMNtNtCs*_5tokio4time7instantNtB*_7Instant11checked_add*
       .text*._RNvMNtNtCs*_5tokio4time7instantNtB*_7Instant3now*
       .text*._RNvMNtNtCs*_5tokio4util4randNtB*_7RngSeed3new*
-      .text*._RNvMNtNtCs*_5tokio4util9wake_listNtB*_8WakeList8wake_all*
       .text*._RNvMNtNtCs*_5tokio7runtime10task_hooksNtB*_9TaskHooks5spawn*
       .text*._RNvMNtNtCs*_5tokio7runtime4timeNtB*_6Driver13park_internal*
       .text*._RNvMNtNtCs*_5tokio7runtime6driverNtB*_6Driver12park_timeout*
@@ -681,9 +510,6 @@ SECTIONS {
       .text*._RNvMNtNtNtCs*_12clap_builder6parser7matches11matched_argNtB*_10MatchedArg17into_vals_flatten*
       .text*._RNvMNtNtNtCs*_3mio3net3uds6streamNtB*_10UnixStream4pair*
       .text*._RNvMNtNtNtCs*_3mio3net3uds6streamNtB*_10UnixStream8shutdown*
-      .text*._RNvMNtNtNtCs*_3mio3sys4unix5wakerNtB*_5Waker4wake*
-      .text*._RNvMNtNtNtCs*_3std4sync4mpmc5wakerNtB*_5Waker6notify*
-      .text*._RNvMNtNtNtCs*_3std4sync4mpmc7contextNtB*_7Context3new*
       .text*._RNvMNtNtNtCs*_3std4sync6poison7condvarNtB*_7Condvar10notify_all*
       .text*._RNvMNtNtNtCs*_3std4sync6poison7condvarNtB*_7Condvar10notify_one*
       .text*._RNvMNtNtNtCs*_5tokio3net4unix6streamNtB*_10UnixStream8from_std*
@@ -692,7 +518,6 @@ SECTIONS {
       .text*._RNvMNtNtNtCs*_5tokio4sync4mpsc4listINtB*_2TxTINtNtCs*_4rmcp5model14JsonRpcMessageNtB*_13ServerRequestNtB*_12ServerResultNtB*_18ServerNotificationEINtNtCs*_4core6option6OptionNtNtB*_9semaphore20OwnedSemaphorePermitEEE10find_blockCs*_18hubport_connectors*
       .text*._RNvMNtNtNtCs*_5tokio4sync5watch10big_notifyNtB*_9BigNotify14notify_waiters*
       .text*._RNvMNtNtNtCs*_5tokio4sync5watch10big_notifyNtB*_9BigNotify3new*
-      .text*._RNvMNtNtNtCs*_5tokio4sync5watch10big_notifyNtB*_9BigNotify8notified*
       .text*._RNvMNtNtNtCs*_5tokio7runtime2io16registration_setNtB*_15RegistrationSet10deregister*
       .text*._RNvMNtNtNtCs*_5tokio7runtime2io16registration_setNtB*_15RegistrationSet8allocate*
       .text*._RNvMNtNtNtCs*_5tokio7runtime2io6driverNtB*_6Driver4turn*
@@ -703,7 +528,6 @@ SECTIONS {
       .text*._RNvMNtNtNtCs*_5tokio7runtime4task5stateNtB*_5State22transition_to_complete*
       .text*._RNvMNtNtNtCs*_5tokio7runtime4task5stateNtB*_5State22transition_to_terminal*
       .text*._RNvMNtNtNtCs*_5tokio7runtime4task5stateNtB*_5State33transition_to_join_handle_dropped*
-      .text*._RNvMNtNtNtCs*_5tokio7runtime4task5stateNtB*_5State4load*
       .text*._RNvMNtNtNtCs*_5tokio7runtime4task5stateNtB*_5State7ref_dec*
       .text*._RNvMNtNtNtCs*_5tokio7runtime4time5wheelNtB*_5Wheel6remove*
       .text*._RNvMNtNtNtCs*_5tokio7runtime7context7currentNtB*_7Context11set_current*
@@ -716,21 +540,12 @@ SECTIONS {
       .text*._RNvMNtNtNtCs*_5tokio7runtime9scheduler6injectINtB*_6InjectINtNtCs*_5alloc4sync3ArcNtNtB*_14current_thread6HandleEE3popB*_*
       .text*._RNvMNtNtNtNtCs*_3std3sys3pal4unix4timeNtB*_8Timespec12sub_timespec*
       .text*._RNvMNtNtNtNtCs*_3std3sys3pal4unix4timeNtB*_8Timespec3now*
-      .text*._RNvMNtNtNtNtCs*_3std3sys4sync5mutex5futexNtB*_5Mutex14lock_contended*
       .text*._RNvMNtNtNtNtCs*_3std3sys4sync5mutex5futexNtB*_5Mutex4wake*
-      .text*._RNvMNtNtNtNtCs*_3std3sys4sync7condvar5futexNtB*_7Condvar12wait_timeout*
-      .text*._RNvMNtNtNtNtCs*_3std3sys4sync7condvar5futexNtB*_7Condvar21wait_optional_timeout*
       .text*._RNvMs0_NtCs*_20signal_hook_registry9half_lockINtB*_10WriteGuardNtB*_10SignalDataE5storeB*_*
-      .text*._RNvMs0_NtCs*_6notify7inotifyNtB*_14INotifyWatcher18from_event_handler*
-      .text*._RNvMs0_NtCs*_7inotify7watchesNtB*_7Watches6remove*
       .text*._RNvMs0_NtNtCs*_12clap_builder4util8flat_mapINtB*_5EntryNtNtB*_2id2IdNtNtNtNtB*_6parser7matches11matched_arg10MatchedArgE9or_insertB*_*
-      .text*._RNvMs0_NtNtCs*_18hubport_connectors10filesystem5watchNtNtB*_5mount5Mount5watch*
       .text*._RNvMs0_NtNtCs*_5alloc3vec9into_iterINtB*_8IntoIterNtNtB*_6string6StringE16as_raw_mut_sliceCs*_14hubport_engine*
       .text*._RNvMs0_NtNtNtCs*_3std2os2fd5ownedNtB*_10BorrowedFd18try_clone_to_owned*
       .text*._RNvMs0_NtNtNtCs*_3std3sys6thread4unixNtB*_6Thread3new*
-      .text*._RNvMs0_NtNtNtCs*_3std4sync4mpmc5wakerNtB*_9SyncWaker10disconnect*
-      .text*._RNvMs0_NtNtNtCs*_3std4sync4mpmc5wakerNtB*_9SyncWaker6notify*
-      .text*._RNvMs0_NtNtNtCs*_3std4sync4mpmc5wakerNtB*_9SyncWaker8register*
       .text*._RNvMs0_NtNtNtCs*_5tokio3net4unix4pipeNtB*_6Sender13from_owned_fd*
       .text*._RNvMs0_NtNtNtCs*_5tokio4sync4mpsc4listINtB*_2RxINtNtCs*_4rmcp5model14JsonRpcMessageNtB*_13ServerRequestNtB*_12ServerResultNtB*_18ServerNotificationEE3popCs*_18hubport_connectors*
       .text*._RNvMs0_NtNtNtCs*_5tokio4sync4mpsc4listINtB*_2RxINtNtCs*_4rmcp7service15PeerSinkMessageNtNtB*_6server10RoleServerEE3popCs*_18hubport_connectors*
@@ -739,30 +554,20 @@ SECTIONS {
       .text*._RNvMs0_NtNtNtCs*_5tokio4sync4task12atomic_wakerNtB*_11AtomicWaker4wake*
       .text*._RNvMs0_NtNtNtCs*_5tokio7runtime2io12registrationNtB*_12Registration10poll_ready*
       .text*._RNvMs0_NtNtNtCs*_5tokio7runtime2io12registrationNtB*_12Registration6handle*
-      .text*._RNvMs0_NtNtNtCs*_5tokio7runtime4task7harnessINtB*_7HarnessINtNtCs*_4core3pin3PinINtNtCs*_5alloc5boxed3BoxNCINvMs7_NtNtCs*_10tokio_util4sync18cancellation_tokenNtB*_17CancellationToken25run_until_cancelled_ownedNCNvNtNtCs*_18hubport_connectors7session13notifications7forward0E0EEINtNtB*_4sync3ArcNtNtNtB*_9scheduler14current_thread6HandleEE8completeB*_*
       .text*._RNvMs0_NtNtNtCs*_5tokio7runtime4task7harnessINtB*_7HarnessINtNtCs*_7tracing10instrument12InstrumentedNCINvNtCs*_4rmcp7service11serve_innerNtNtB*_6server10RoleServerNtNtCs*_18hubport_connectors7session7SessionINtNtB*_9transport7StreamsINtNtNtB*_9transport8async_rw16AsyncRwTransportB*_INtNtCs*_5alloc5boxed3BoxDNtNtNtB*_2io10async_read9AsyncReadNtNtCs*_4core6marker5UnpinNtB*_4SendEL_ENtNtNtB*_4util3mem12DuplexStreamEEE0EINtNtB*_4sync3ArcNtNtNtB*_9scheduler14current_thread6HandleEE8completeB*_*
       .text*._RNvMs0_NtNtNtCs*_5tokio7runtime4task7harnessINtB*_7HarnessINtNtCs*_7tracing10instrument12InstrumentedNCNCINvNtCs*_4rmcp7service11serve_innerNtNtB*_6server10RoleServerNtNtCs*_18hubport_connectors7session7SessionINtNtB*_9transport7StreamsINtNtNtB*_9transport8async_rw16AsyncRwTransportB*_INtNtCs*_5alloc5boxed3BoxDNtNtNtB*_2io10async_read9AsyncReadNtNtCs*_4core6marker5UnpinNtB*_4SendEL_ENtNtNtB*_4util3mem12DuplexStreamEEE00EINtNtB*_4sync3ArcNtNtNtB*_9scheduler14current_thread6HandleEE8completeB*_*
       .text*._RNvMs0_NtNtNtCs*_5tokio7runtime4task7harnessINtB*_7HarnessINtNtCs*_7tracing10instrument12InstrumentedNCNCINvNtCs*_4rmcp7service11serve_innerNtNtB*_6server10RoleServerNtNtCs*_18hubport_connectors7session7SessionINtNtB*_9transport7StreamsINtNtNtB*_9transport8async_rw16AsyncRwTransportB*_INtNtCs*_5alloc5boxed3BoxDNtNtNtB*_2io10async_read9AsyncReadNtNtCs*_4core6marker5UnpinNtB*_4SendEL_ENtNtNtB*_4util3mem12DuplexStreamEEE0s5_0EINtNtB*_4sync3ArcNtNtNtB*_9scheduler14current_thread6HandleEE8completeB*_*
-      .text*._RNvMs0_NtNtNtCs*_5tokio7runtime4task7harnessINtB*_7HarnessINtNtCs*_7tracing10instrument12InstrumentedNCNCINvNtCs*_4rmcp7service11serve_innerNtNtB*_6server10RoleServerNtNtCs*_18hubport_connectors7session7SessionINtNtB*_9transport7StreamsINtNtNtB*_9transport8async_rw16AsyncRwTransportB*_INtNtCs*_5alloc5boxed3BoxDNtNtNtB*_2io10async_read9AsyncReadNtNtCs*_4core6marker5UnpinNtB*_4SendEL_ENtNtNtB*_4util3mem12DuplexStreamEEE0s7_0EINtNtB*_4sync3ArcNtNtNtB*_9scheduler14current_thread6HandleEE8completeB*_*
-      .text*._RNvMs0_NtNtNtCs*_5tokio7runtime4task7harnessINtB*_7HarnessINtNtNtB*_8blocking4task12BlockingTaskNCNCINvMNtNtCs*_18hubport_connectors10filesystem5mountNtB*_5Mount3runuNCNCNvB*_7recheck00E0s_0ENtNtB*_8schedule16BlockingScheduleE8completeB*_*
-      .text*._RNvMs0_NtNtNtCs*_5tokio7runtime4task7harnessINtB*_7HarnessINtNtNtB*_8blocking4task12BlockingTaskNCNCNvMNtCs*_18hubport_connectors10filesystemNtB*_10Filesystem6settle00ENtNtB*_8schedule16BlockingScheduleE8completeB*_*
-      .text*._RNvMs0_NtNtNtCs*_5tokio7runtime4task7harnessINtB*_7HarnessINtNtNtB*_8blocking4task12BlockingTaskNCNCNvMNtNtCs*_18hubport_connectors10filesystem5mountNtB*_5Mount5probe00ENtNtB*_8schedule16BlockingScheduleE8completeB*_*
       .text*._RNvMs0_NtNtNtCs*_5tokio7runtime4task7harnessINtB*_7HarnessNCNCNvMNtNtCs*_18hubport_connectors10filesystem5mountNtB*_5Mount11first_probe00INtNtCs*_5alloc4sync3ArcNtNtNtB*_9scheduler14current_thread6HandleEE8completeB*_*
       .text*._RNvMs0_NtNtNtCs*_5tokio7runtime4task7harnessINtB*_7HarnessNCNvMNtCs*_18hubport_connectors10filesystemNtB*_10Filesystem6settle0INtNtCs*_5alloc4sync3ArcNtNtNtB*_9scheduler14current_thread6HandleEE8completeB*_*
-      .text*._RNvMs0_NtNtNtCs*_5tokio7runtime4task7harnessINtB*_7HarnessNCNvMNtNtCs*_18hubport_connectors10filesystem5mountNtB*_5Mount7recheck0INtNtCs*_5alloc4sync3ArcNtNtNtB*_9scheduler14current_thread6HandleEE8completeB*_*
       .text*._RNvMs0_NtNtNtCs*_5tokio7runtime9scheduler14current_threadNtB*_4Core9next_task*
       .text*._RNvMs0_NtNtNtNtCs*_3std2os4unix3net6streamNtB*_10UnixStream10local_addr*
       .text*._RNvMs0_NtNtNtNtCs*_3std3sys4sync4once5futexNtB*_4Once4call*
       .text*._RNvMs16_NtCs*_3std4pathNtB*_4Path10components*
       .text*._RNvMs16_NtCs*_3std4pathNtB*_4Path11is_absolute*
       .text*._RNvMs16_NtCs*_3std4pathNtB*_4Path11to_path_buf*
-      .text*._RNvMs16_NtCs*_3std4pathNtB*_4Path12__starts_with*
       .text*._RNvMs16_NtCs*_3std4pathNtB*_4Path13__strip_prefix*
-      .text*._RNvMs16_NtCs*_3std4pathNtB*_4Path15__with_extension*
       .text*._RNvMs16_NtCs*_3std4pathNtB*_4Path15__with_file_name*
       .text*._RNvMs16_NtCs*_3std4pathNtB*_4Path5__join*
-      .text*._RNvMs16_NtCs*_3std4pathNtB*_4Path6is_dir*
-      .text*._RNvMs16_NtCs*_3std4pathNtB*_4Path6parent*
       .text*._RNvMs16_NtCs*_3std4pathNtB*_4Path9file_name*
       .text*._RNvMs1_Cs*_8clap_lexNtB*_9ParsedArg7to_long*
       .text*._RNvMs1_Cs*_8clap_lexNtB*_9ParsedArg8to_short*
@@ -776,12 +581,9 @@ SECTIONS {
       .text*._RNvMs1_NtNtNtCs*_5tokio7runtime9scheduler14current_threadNtB*_7Context13park_internal*
       .text*._RNvMs1_NtNtNtCs*_5tokio7runtime9scheduler14current_threadNtB*_7Context4park*
       .text*._RNvMs1_NtNtNtCs*_5tokio7runtime9scheduler14current_threadNtB*_7Context8run_task*
-      .text*._RNvMs2_NtCs*_3std2fsNtB*_4File11lock_shared*
       .text*._RNvMs2_NtCs*_3std2fsNtB*_4File8metadata*
       .text*._RNvMs2_NtCs*_3std2fsNtB*_4File9try_clone*
       .text*._RNvMs2_NtCs*_5alloc7raw_vecNtB*_11RawVecInner10deallocateCs*_5gimli*
-      .text*._RNvMs2_NtNtCs*_3std4sync4mpmcINtB*_6SenderINtNtCs*_4core6result6ResultuNtNtCs*_6notify5error5ErrorEE4sendB*_*
-      .text*._RNvMs2_NtNtCs*_3std4sync4mpmcINtB*_6SenderNtNtCs*_6notify7inotify12EventLoopMsgE4sendB*_*
       .text*._RNvMs2_NtNtNtCs*_5tokio2io4util3memNtB*_13SimplexStream18poll_read_deferred*
       .text*._RNvMs2_NtNtNtCs*_5tokio3net4unix6streamNtB*_10UnixStream14poll_read_priv*
       .text*._RNvMs2_NtNtNtCs*_5tokio3net4unix6streamNtB*_10UnixStream15poll_write_priv*
@@ -804,15 +606,12 @@ SECTIONS {
       .text*._RNvMs3_NtCs*_5alloc7raw_vecINtB*_6RawVecNtNtNtCs*_12clap_builder7builder7command7CommandE8grow_oneB*_*
       .text*._RNvMs3_NtCs*_5alloc7raw_vecINtB*_6RawVecNtNtNtCs*_12clap_builder7builder9arg_group8ArgGroupE8grow_oneB*_*
       .text*._RNvMs3_NtCs*_5alloc7raw_vecINtB*_6RawVecNtNtNtNtCs*_12clap_builder6parser7matches11matched_arg10MatchedArgE8grow_oneB*_*
-      .text*._RNvMs3_NtCs*_5alloc7raw_vecINtB*_6RawVecNtNtNtNtCs*_3std4sync4mpmc5waker5EntryE8grow_oneCs*_6notify*
       .text*._RNvMs3_NtCs*_5alloc7raw_vecINtB*_6RawVecNtNtNtNtCs*_5tokio7runtime8blocking4pool4TaskE8grow_oneB*_*
-      .text*._RNvMs3_NtCs*_5alloc7raw_vecINtB*_6RawVecNtNvNtCs*_6notify7inotify9walk_dirs4StepE8grow_oneB*_*
       .text*._RNvMs3_NtCs*_5alloc7raw_vecINtB*_6RawVecReE8grow_oneCs*_12clap_builder*
       .text*._RNvMs3_NtCs*_5alloc7raw_vecINtB*_6RawVecTNtCs*_20signal_hook_registry8ActionIdINtNtB*_4sync3ArcDG_INtNtNtCs*_4core3ops8function2FnTRL0_NtNtNtNtNtNtNtNtNtCs*_4libc3new5glibc7sysdeps4unix5linux4bits5types9siginfo_t9siginfo_tEEp6OutputuNtNtB*_6marker4SyncNtB*_4SendEL_EEE8grow_oneB*_*
       .text*._RNvMs3_NtCs*_5alloc7raw_vecINtB*_6RawVecTNtNtNtCs*_10serde_core7private7content7ContentB*_EE8grow_oneCs*_4rmcp*
       .text*._RNvMs3_NtCs*_5alloc7raw_vecINtB*_6RawVecTNtNtNtCs*_12clap_builder7builder3str3StrbEE8grow_oneCs*_7hubport*
       .text*._RNvMs3_NtCs*_5alloc7raw_vecINtB*_6RawVecTlNtCs*_20signal_hook_registry4SlotEE8grow_oneB*_*
-      .text*._RNvMs3_NtCs*_5alloc7raw_vecINtB*_6RawVecTyyEE8grow_oneCs*_6notify*
       .text*._RNvMs3_NtCs*_5alloc7raw_vecINtB*_6RawVecjE8grow_oneCs*_12clap_builder*
       .text*._RNvMs3_NtCs*_5alloc7raw_vecINtB*_6RawVecjE8grow_oneCs*_5tokio*
       .text*._RNvMs3_NtNtCs*_12clap_builder7builder7commandNtB*_7Command11__build_self*
@@ -820,7 +619,6 @@ SECTIONS {
       .text*._RNvMs3_NtNtCs*_12clap_builder7builder7commandNtB*_7Command21__propagate_subcommand*
       .text*._RNvMs3_NtNtCs*_12clap_builder7builder7commandNtB*_7Command9__do_parse*
       .text*._RNvMs3_NtNtCs*_4core3ffi5c_strNtB*_4CStr19from_bytes_with_nul*
-      .text*._RNvMs3_NtNtCs*_4core3ffi5c_strNtB*_4CStr6to_str*
       .text*._RNvMs3_NtNtCs*_5alloc11collections9vec_dequeINtB*_8VecDequeNtNtNtNtCs*_5tokio7runtime8blocking4pool4TaskE4growB*_*
       .text*._RNvMs3_NtNtCs*_5tokio7runtime9schedulerNtB*_7Context21expect_current_thread*
       .text*._RNvMs4_NtCs*_5alloc7raw_vecNtB*_11RawVecInner11finish_growB*_*
@@ -833,24 +631,19 @@ SECTIONS {
       .text*._RNvMs4_NtCs*_5alloc7raw_vecNtB*_11RawVecInner11finish_growCs*_4rmcp*
       .text*._RNvMs4_NtCs*_5alloc7raw_vecNtB*_11RawVecInner11finish_growCs*_5gimli*
       .text*._RNvMs4_NtCs*_5alloc7raw_vecNtB*_11RawVecInner11finish_growCs*_5tokio*
-      .text*._RNvMs4_NtCs*_5alloc7raw_vecNtB*_11RawVecInner11finish_growCs*_6notify*
       .text*._RNvMs4_NtCs*_5alloc7raw_vecNtB*_11RawVecInner14grow_amortizedCs*_12notify_types*
       .text*._RNvMs4_NtCs*_5alloc7raw_vecNtB*_11RawVecInner14grow_amortizedCs*_20signal_hook_registry*
       .text*._RNvMs4_NtCs*_5alloc7raw_vecNtB*_11RawVecInner14grow_amortizedCs*_5gimli*
       .text*._RNvMs4_NtCs*_5alloc7raw_vecNtB*_11RawVecInner15try_allocate_inCs*_5gimli*
       .text*._RNvMs4_NtNtCs*_5tokio2io12poll_eventedINtB*_11PollEventedNtNtNtNtCs*_3mio3sys4unix4pipe6SenderE10poll_writeB*_*
       .text*._RNvMs4_NtNtCs*_5tokio2io12poll_eventedINtB*_11PollEventedNtNtNtNtCs*_3mio3sys4unix4pipe8ReceiverE15poll_read_innerB*_*
-      .text*._RNvMs4_NtNtCs*_5tokio4sync9broadcastINtB*_6SharedNtNtNtCs*_18hubport_connectors10filesystem5watch5EventE9notify_rxB*_*
       .text*._RNvMs4_NtNtNtCs*_5tokio3net4unix4pipeNtB*_8Receiver13from_owned_fd*
       .text*._RNvMs4_NtNtNtCs*_5tokio7runtime4task4coreINtB*_4CoreINtNtCs*_7tracing10instrument12InstrumentedNCINvNtCs*_4rmcp7service11serve_innerNtNtB*_6server10RoleServerNtNtCs*_18hubport_connectors7session7SessionINtNtB*_9transport7StreamsINtNtNtB*_9transport8async_rw16AsyncRwTransportB*_INtNtCs*_5alloc5boxed3BoxDNtNtNtB*_2io10async_read9AsyncReadNtNtCs*_4core6marker5UnpinNtB*_4SendEL_ENtNtNtB*_4util3mem12DuplexStreamEEE0EINtNtB*_4sync3ArcNtNtNtB*_9scheduler14current_thread6HandleEE9set_stageB*_*
       .text*._RNvMs4_NtNtNtCs*_5tokio7runtime4task4coreINtB*_4CoreINtNtCs*_7tracing10instrument12InstrumentedNCNCINvNtCs*_4rmcp7service11serve_innerNtNtB*_6server10RoleServerNtNtCs*_18hubport_connectors7session7SessionINtNtB*_9transport7StreamsINtNtNtB*_9transport8async_rw16AsyncRwTransportB*_INtNtCs*_5alloc5boxed3BoxDNtNtNtB*_2io10async_read9AsyncReadNtNtCs*_4core6marker5UnpinNtB*_4SendEL_ENtNtNtB*_4util3mem12DuplexStreamEEE00EINtNtB*_4sync3ArcNtNtNtB*_9scheduler14current_thread6HandleEE9set_stageB*_*
       .text*._RNvMs4_NtNtNtCs*_5tokio7runtime4task4coreINtB*_4CoreINtNtCs*_7tracing10instrument12InstrumentedNCNCINvNtCs*_4rmcp7service11serve_innerNtNtB*_6server10RoleServerNtNtCs*_18hubport_connectors7session7SessionINtNtB*_9transport7StreamsINtNtNtB*_9transport8async_rw16AsyncRwTransportB*_INtNtCs*_5alloc5boxed3BoxDNtNtNtB*_2io10async_read9AsyncReadNtNtCs*_4core6marker5UnpinNtB*_4SendEL_ENtNtNtB*_4util3mem12DuplexStreamEEE0s5_0EINtNtB*_4sync3ArcNtNtNtB*_9scheduler14current_thread6HandleEE9set_stageB*_*
-      .text*._RNvMs4_NtNtNtCs*_5tokio7runtime4task4coreINtB*_4CoreINtNtCs*_7tracing10instrument12InstrumentedNCNCINvNtCs*_4rmcp7service11serve_innerNtNtB*_6server10RoleServerNtNtCs*_18hubport_connectors7session7SessionINtNtB*_9transport7StreamsINtNtNtB*_9transport8async_rw16AsyncRwTransportB*_INtNtCs*_5alloc5boxed3BoxDNtNtNtB*_2io10async_read9AsyncReadNtNtCs*_4core6marker5UnpinNtB*_4SendEL_ENtNtNtB*_4util3mem12DuplexStreamEEE0s7_0EINtNtB*_4sync3ArcNtNtNtB*_9scheduler14current_thread6HandleEE9set_stageB*_*
       .text*._RNvMs4_NtNtNtCs*_5tokio7runtime4task4coreINtB*_4CoreINtNtNtB*_8blocking4task12BlockingTaskNCNCNvMNtNtCs*_18hubport_connectors10filesystem5mountNtB*_5Mount5probe00ENtNtB*_8schedule16BlockingScheduleE9set_stageB*_*
       .text*._RNvMs4_NtNtNtCs*_5tokio7runtime4task4coreINtB*_4CoreNCNCNvMNtNtCs*_18hubport_connectors10filesystem5mountNtB*_5Mount11first_probe00INtNtCs*_5alloc4sync3ArcNtNtNtB*_9scheduler14current_thread6HandleEE9set_stageB*_*
       .text*._RNvMs4_NtNtNtCs*_5tokio7runtime4task4coreINtB*_4CoreNCNvMNtCs*_18hubport_connectors10filesystemNtB*_10Filesystem6settle0INtNtCs*_5alloc4sync3ArcNtNtNtB*_9scheduler14current_thread6HandleEE9set_stageB*_*
-      .text*._RNvMs5_NtCs*_3std4timeNtB*_10SystemTime14duration_since*
-      .text*._RNvMs5_NtCs*_3std4timeNtB*_10SystemTime3now*
       .text*._RNvMs5_NtNtCs*_12clap_builder7builder7commandNtB*_7Command14required_graph*
       .text*._RNvMs5_NtNtCs*_3std2io5errorNtB*_5Error4kind*
       .text*._RNvMs5_NtNtCs*_5tokio4sync5watchINtB*_6SenderINtNtCs*_5alloc4sync3ArcDINtNtNtCs*_4core3ops8function2FnuEp6OutputINtNtB*_3vec3VecTNtNtB*_6string6StringNtNtCs*_18hubport_connectors6config15ConnectorConfigEENtNtB*_6marker4SyncNtB*_4SendEL_EE12send_replaceCs*_14hubport_engine*
@@ -865,7 +658,6 @@ SECTIONS {
       .text*._RNvMs6_NtNtCs*_5tokio4util17idle_notified_setINtB*_9ListEntryINtNtNtNtB*_7runtime4task4join10JoinHandleuEE11wake_by_refCs*_18hubport_connectors*
       .text*._RNvMs6_NtNtNtCs*_5serde7private2de7contentINtB*_15MapDeserializerNtNtCs*_10serde_json5error5ErrorE3endCs*_18hubport_connectors*
       .text*._RNvMs6_NtNtNtCs*_5tokio7runtime9scheduler14current_threadNtB*_6Handle11wake_by_ref*
-      .text*._RNvMs6_NtNtNtNtCs*_5alloc11collections5btree3map5entryINtB*_11VacantEntryNtNtB*_6string6StringNtNtCs*_10serde_json5value5ValueE12insert_entryB*_*
       .text*._RNvMs7_NtNtCs*_10tokio_util4sync18cancellation_tokenNtB*_17CancellationToken11child_token*
       .text*._RNvMs7_NtNtCs*_10tokio_util4sync18cancellation_tokenNtB*_17CancellationToken12is_cancelled*
       .text*._RNvMs7_NtNtCs*_10tokio_util4sync18cancellation_tokenNtB*_17CancellationToken3new*
@@ -883,11 +675,6 @@ SECTIONS {
       .text*._RNvMsB_NtCs*_5alloc4syncINtB*_3ArcNtNtNtCs*_18hubport_connectors7confine5rules5RulesE8make_mutB*_*
       .text*._RNvMsF_NtCs*_3std2fsNtB*_10DirBuilder7__create*
       .text*._RNvMsL_NtCs*_4rmcp5modelNtB*_14Implementation14from_build_env*
-      .text*._RNvMs_NtCs*_18hubport_connectors4toolNtB*_9Signature8describe*
-      .text*._RNvMs_NtCs*_6notify7inotifyNtB*_9EventLoop14handle_inotify*
-      .text*._RNvMs_NtCs*_6notify7inotifyNtB*_9EventLoop15handle_messages*
-      .text*._RNvMs_NtCs*_6notify7inotifyNtB*_9EventLoop16add_single_watch*
-      .text*._RNvMs_NtCs*_6notify7inotifyNtB*_9EventLoop9add_watch*
       .text*._RNvMs_NtNtCs*_12clap_builder6output5usageNtB*_5Usage23get_required_usage_from*
       .text*._RNvMs_NtNtCs*_12clap_builder6parser6parserNtB*_6Parser12add_defaults*
       .text*._RNvMs_NtNtCs*_12clap_builder6parser6parserNtB*_6Parser15parse_opt_value*
@@ -898,20 +685,14 @@ SECTIONS {
       .text*._RNvMs_NtNtCs*_12clap_builder6parser6parserNtB*_6Parser19possible_subcommand*
       .text*._RNvMs_NtNtCs*_12clap_builder6parser6parserNtB*_6Parser5react*
       .text*._RNvMs_NtNtCs*_12clap_builder6parser9validatorNtB*_9Conflicts16gather_conflicts*
-      .text*._RNvMs_NtNtCs*_18hubport_connectors10filesystem5watchNtB*_10Filesystem5watch*
       .text*._RNvMs_NtNtCs*_18hubport_connectors5forms6claimsNtB*_5Claim13is_needed_for*
-      .text*._RNvMs_NtNtCs*_18hubport_connectors5forms6claimsNtB*_5Claim3new*
       .text*._RNvMs_NtNtCs*_18hubport_connectors7session6unreadNtB*_9Allowance6charge*
       .text*._RNvMs_NtNtCs*_3std6thread6threadNtB*_6Thread3new*
-      .text*._RNvMs_NtNtCs*_3std6thread6threadNtB*_6Thread4park*
-      .text*._RNvMs_NtNtCs*_3std6thread9spawnhookNtB*_15ChildSpawnHooks3run*
-      .text*._RNvMs_NtNtCs*_4rmcp5model4toolNtB*_4Tool16with_annotations*
       .text*._RNvMs_NtNtCs*_5alloc3ffi5c_strNtB*_7CString19__from_vec_unchecked*
       .text*._RNvMs_NtNtCs*_5tokio4task8join_setINtB*_7JoinSetuE6insertCs*_18hubport_connectors*
       .text*._RNvMs_NtNtCs*_5tokio4util4randNtB*_8FastRand3new*
       .text*._RNvMs_NtNtCs*_5tokio7runtime4timeNtNtB*_6handle6Handle10reregister*
       .text*._RNvMs_NtNtCs*_5tokio7runtime4timeNtNtB*_6handle6Handle15process_at_time*
-      .text*._RNvMs_NtNtCs*_6notify4walk9recursiveNtB*_9WalkRoots5entry*
       .text*._RNvMs_NtNtNtCs*_12clap_builder6parser7matches11arg_matchesNtB*_10ArgMatches17remove_subcommand*
       .text*._RNvMs_NtNtNtCs*_3std2io8buffered9bufwriterINtB*_9BufWriterNtNtB*_5stdio9StdoutRawE9flush_bufB*_*
       .text*._RNvMs_NtNtNtCs*_3std2os2fd5ownedNtB*_7OwnedFd9try_clone*
@@ -924,30 +705,24 @@ SECTIONS {
       .text*._RNvMs_NtNtNtCs*_5tokio7runtime8blocking4poolNtB*_21ThreadManagementState14begin_shutdown*
       .text*._RNvMsa_NtCs*_4core3fmtNtB*_9Formatter12pad_integral*
       .text*._RNvMsa_NtCs*_4core3fmtNtB*_9Formatter3pad*
-      .text*._RNvMsa_NtNtCs*_5tokio4sync9broadcastINtB*_8ReceiverNtNtNtCs*_18hubport_connectors10filesystem5watch5EventE8recv_refB*_*
       .text*._RNvMsb_NtCs*_4rmcp7serviceNtB*_15InboundProgress6finish*
-      .text*._RNvMsd_NtNtCs*_4rmcp5model4metaNtB*_22NotificationMetaObject15subscription_id*
       .text*._RNvMsf_NtNtCs*_5tokio4sync6notifyNtB*_15NotifiedProject13drop_notified*
       .text*._RNvMsf_NtNtCs*_5tokio4sync6notifyNtB*_15NotifiedProject13poll_notified*
       .text*._RNvMsg_NtCs*_4rmcp7serviceINtB*_4PeerNtNtB*_6server10RoleServerE9peer_infoB*_*
       .text*._RNvMsg_NtCs*_4rmcp7serviceINtB*_4PeerNtNtB*_6server10RoleServerE9peer_infoCs*_18hubport_connectors*
-      .text*._RNvMsg_NtNtCs*_3std4sync4mpmcINtB*_8ReceiverINtNtCs*_4core6result6ResultuNtNtCs*_6notify5error5ErrorEE4recvB*_*
       .text*._RNvMsh_NtNtCs*_5tokio4sync6notifyNtB*_11NotifyGuard14notify_waiters*
       .text*._RNvMsi_NtNtNtCs*_3std3sys2fs4unixNtB*_4File4read*
       .text*._RNvMsi_NtNtNtCs*_3std3sys2fs4unixNtB*_4File6open_c*
-      .text*._RNvMsi_NtNtNtCs*_5alloc11collections5btree3mapINtB*_8BTreeMapNtNtB*_6string6StringNtNtCs*_10serde_json5value5ValueE6insertCs*_18hubport_connectors*
       .text*._RNvMsl_NtCs*_3std2fsNtB*_11OpenOptions5__open*
       .text*._RNvMsm_NtCs*_4rmcp7serviceINtB*_14RequestContextNtNtB*_6server10RoleServerE16protocol_version*
       .text*._RNvMsn_NtCs*_5alloc4syncINtB*_3ArcDINtNtNtCs*_4core3ops8function2FnuEp6OutputuNtNtB*_6marker4SyncNtB*_4SendEL_E9drop_slowCs*_5tokio*
       .text*._RNvMsn_NtCs*_5alloc4syncINtB*_3ArcDNtNtCs*_18hubport_connectors9connector6ServedEL_E9drop_slowB*_*
       .text*._RNvMsn_NtCs*_5alloc4syncINtB*_3ArcDNtNtCs*_4core3any3AnyNtNtB*_6marker4SyncNtB*_4SendEL_E9drop_slowCs*_12serde_saphyr*
-      .text*._RNvMsn_NtCs*_5alloc4syncINtB*_3ArcINtNtCs*_10serde_json3map3MapNtNtB*_6string6StringNtNtB*_5value5ValueEE9drop_slowCs*_4rmcp*
       .text*._RNvMsn_NtCs*_5alloc4syncINtB*_3ArcINtNtCs*_4rmcp7service9PeerStateINtNtCs*_4core6result6ResultNtNtB*_5model12ClientResultNtB*_12ServiceErrorENtB*_18ClientNotificationEE9drop_slowCs*_18hubport_connectors*
       .text*._RNvMsn_NtCs*_5alloc4syncINtB*_3ArcINtNtNtCs*_3std4sync9once_lock8OnceLockNtNtCs*_4rmcp5model15ProtocolVersionEE9drop_slowCs*_18hubport_connectors*
       .text*._RNvMsn_NtCs*_5alloc4syncINtB*_3ArcINtNtNtCs*_3std4sync9once_lock8OnceLockNtNtCs*_4rmcp7service21ClientRequestMetadataEE9drop_slowCs*_18hubport_connectors*
       .text*._RNvMsn_NtCs*_5alloc4syncINtB*_3ArcINtNtNtCs*_3std6thread9lifecycle6PacketINtNtCs*_4core6result6ResultINtNtB*_6option6OptionNtNtNtCs*_18hubport_connectors5forms6claims5ClaimENtNtNtB*_2io5error5ErrorEEE9drop_slowCs*_14hubport_engine*
       .text*._RNvMsn_NtCs*_5alloc4syncINtB*_3ArcINtNtNtCs*_3std6thread9lifecycle6PacketuEE9drop_slowCs*_5tokio*
-      .text*._RNvMsn_NtCs*_5alloc4syncINtB*_3ArcINtNtNtCs*_3std6thread9lifecycle6PacketuEE9drop_slowCs*_6notify*
       .text*._RNvMsn_NtCs*_5alloc4syncINtB*_3ArcINtNtNtCs*_5tokio4sync5mutex5MutexINtNtCs*_4core6option6OptionINtNtNtCs*_10tokio_util5codec12framed_write11FramedWriteNtNtNtNtB*_2io4util3mem12DuplexStreamINtNtNtCs*_4rmcp9transport8async_rw19JsonRpcMessageCodecINtNtB*_5model14JsonRpcMessageNtB*_13ServerRequestNtB*_12ServerResultNtB*_18ServerNotificationEEEEEE9drop_slowCs*_18hubport_connectors*
       .text*._RNvMsn_NtCs*_5alloc4syncINtB*_3ArcINtNtNtCs*_5tokio4sync5watch6SharedNtNtCs*_18hubport_connectors4gate5StateEE9drop_slowB*_*
       .text*._RNvMsn_NtCs*_5alloc4syncINtB*_3ArcINtNtNtCs*_5tokio4sync5watch6SharedNtNtCs*_18hubport_connectors6status13ShareActivityEE9drop_slowB*_*
@@ -955,27 +730,20 @@ SECTIONS {
       .text*._RNvMsn_NtCs*_5alloc4syncINtB*_3ArcINtNtNtCs*_5tokio4sync5watch6SharedNtNtNtCs*_18hubport_connectors7session13notifications9InterestsEE9drop_slowB*_*
       .text*._RNvMsn_NtCs*_5alloc4syncINtB*_3ArcINtNtNtCs*_5tokio4sync6rwlock6RwLockINtNtNtNtCs*_3std11collections4hash3map7HashMapNtNtCs*_4rmcp5model13ProgressTokenINtNtNtB*_4mpsc7bounded6SenderuEEEE9drop_slowCs*_18hubport_connectors*
       .text*._RNvMsn_NtCs*_5alloc4syncINtB*_3ArcINtNtNtCs*_5tokio4sync7oneshot5InneruEE9drop_slowB*_*
-      .text*._RNvMsn_NtCs*_5alloc4syncINtB*_3ArcINtNtNtCs*_5tokio4sync7oneshot6SenderuEE9drop_slowB*_*
-      .text*._RNvMsn_NtCs*_5alloc4syncINtB*_3ArcINtNtNtCs*_5tokio4sync9broadcast6SharedNtNtNtCs*_18hubport_connectors10filesystem5watch5EventEE9drop_slowB*_*
       .text*._RNvMsn_NtCs*_5alloc4syncINtB*_3ArcINtNtNtCs*_5tokio4util17idle_notified_set5ListsINtNtNtNtB*_7runtime4task4join10JoinHandleuEEE9drop_slowCs*_18hubport_connectors*
       .text*._RNvMsn_NtCs*_5alloc4syncINtB*_3ArcINtNtNtCs*_5tokio4util17idle_notified_set9ListEntryINtNtNtNtB*_7runtime4task4join10JoinHandleuEEE9drop_slowCs*_18hubport_connectors*
       .text*._RNvMsn_NtCs*_5alloc4syncINtB*_3ArcINtNtNtNtCs*_12futures_util6stream17futures_unordered18ready_to_run_queue15ReadyToRunQueueINtNtCs*_4core3pin3PinINtNtB*_5boxed3BoxDNtNtNtB*_6future6future6Futurep6OutputNtNCNvNtCs*_4rmcp7service11serve_inner014SendTaskResultNtNtB*_6marker4SendEL_EEEE9drop_slowCs*_18hubport_connectors*
       .text*._RNvMsn_NtCs*_5alloc4syncINtB*_3ArcINtNtNtNtCs*_12futures_util6stream17futures_unordered4task4TaskINtNtCs*_4core3pin3PinINtNtB*_5boxed3BoxDNtNtNtB*_6future6future6Futurep6OutputNtNCNvNtCs*_4rmcp7service11serve_inner014SendTaskResultNtNtB*_6marker4SendEL_EEEE9drop_slowCs*_18hubport_connectors*
-      .text*._RNvMsn_NtCs*_5alloc4syncINtB*_3ArcINtNtNtNtCs*_3std11collections4hash3set7HashSetNtNtB*_4path7PathBufEE9drop_slowCs*_6notify*
       .text*._RNvMsn_NtCs*_5alloc4syncINtB*_3ArcINtNtNtNtCs*_3std4sync6poison6rwlock6RwLockINtNtCs*_4core6option6OptionIB*_NtNtCs*_4rmcp5model23InitializeRequestParamsEEEE9drop_slowCs*_18hubport_connectors*
       .text*._RNvMsn_NtCs*_5alloc4syncINtB*_3ArcINtNtNtNtCs*_5tokio4loom3std5mutex5MutexNtNtNtNtB*_2io4util3mem13SimplexStreamEE9drop_slowB*_*
       .text*._RNvMsn_NtCs*_5alloc4syncINtB*_3ArcINtNtNtNtCs*_5tokio4sync4mpsc4chan4ChanINtNtCs*_4rmcp5model14JsonRpcMessageNtB*_13ServerRequestNtB*_12ServerResultNtB*_18ServerNotificationENtNtB*_7bounded9SemaphoreEE9drop_slowCs*_18hubport_connectors*
       .text*._RNvMsn_NtCs*_5alloc4syncINtB*_3ArcINtNtNtNtCs*_5tokio4sync4mpsc4chan4ChanINtNtCs*_4rmcp7service15PeerSinkMessageNtNtB*_6server10RoleServerENtNtB*_7bounded9SemaphoreEE9drop_slowCs*_18hubport_connectors*
       .text*._RNvMsn_NtCs*_5alloc4syncINtB*_3ArcINtNtNtNtCs*_5tokio4sync4mpsc4chan4ChanTINtNtCs*_4rmcp5model14JsonRpcMessageNtB*_13ServerRequestNtB*_12ServerResultNtB*_18ServerNotificationEINtNtCs*_4core6option6OptionNtNtB*_9semaphore20OwnedSemaphorePermitEENtNtB*_7bounded9SemaphoreEE9drop_slowCs*_18hubport_connectors*
       .text*._RNvMsn_NtCs*_5alloc4syncINtB*_3ArcNtNtCs*_18hubport_connectors10filesystem5ShareE9drop_slowB*_*
-      .text*._RNvMsn_NtCs*_5alloc4syncINtB*_3ArcNtNtCs*_18hubport_connectors3job3JobE9drop_slowB*_*
       .text*._RNvMsn_NtCs*_5alloc4syncINtB*_3ArcNtNtCs*_18hubport_connectors4gate6SharedE9drop_slowB*_*
       .text*._RNvMsn_NtCs*_5alloc4syncINtB*_3ArcNtNtCs*_18hubport_connectors7session7SessionE9drop_slowB*_*
-      .text*._RNvMsn_NtCs*_5alloc4syncINtB*_3ArcNtNtCs*_3mio5waker5WakerE9drop_slowCs*_6notify*
       .text*._RNvMsn_NtCs*_5alloc4syncINtB*_3ArcNtNtCs*_4rmcp5model23InitializeRequestParamsE9drop_slowB*_*
-      .text*._RNvMsn_NtCs*_5alloc4syncINtB*_3ArcNtNtCs*_7inotify8fd_guard7FdGuardE9drop_slowB*_*
       .text*._RNvMsn_NtCs*_5alloc4syncINtB*_3ArcNtNtNtCs*_18hubport_connectors10filesystem5mount5MountE9drop_slowB*_*
-      .text*._RNvMsn_NtCs*_5alloc4syncINtB*_3ArcNtNtNtCs*_18hubport_connectors7confine3sys3DirE9drop_slowB*_*
       .text*._RNvMsn_NtCs*_5alloc4syncINtB*_3ArcNtNtNtCs*_18hubport_connectors7confine5rules5RulesE9drop_slowB*_*
       .text*._RNvMsn_NtCs*_5alloc4syncINtB*_3ArcNtNtNtCs*_3std6thread6thread5InnerNtNtB*_5alloc6SystemE9drop_slowB*_*
       .text*._RNvMsn_NtCs*_5alloc4syncINtB*_3ArcNtNtNtCs*_4core4sync6atomic10AtomicBoolE9drop_slowCs*_10hyper_util*
@@ -983,13 +751,10 @@ SECTIONS {
       .text*._RNvMsn_NtCs*_5alloc4syncINtB*_3ArcNtNtNtCs*_5tokio4sync9semaphore9SemaphoreE9drop_slowB*_*
       .text*._RNvMsn_NtCs*_5alloc4syncINtB*_3ArcNtNtNtNtCs*_10tokio_util4sync18cancellation_token5guard9DropGuardE9drop_slowCs*_18hubport_connectors*
       .text*._RNvMsn_NtCs*_5alloc4syncINtB*_3ArcNtNtNtNtCs*_10tokio_util4sync18cancellation_token9tree_node8TreeNodeE9drop_slowB*_*
-      .text*._RNvMsn_NtCs*_5alloc4syncINtB*_3ArcNtNtNtNtCs*_3std3sys2fs4unix12InnerReadDirE9drop_slowB*_*
-      .text*._RNvMsn_NtCs*_5alloc4syncINtB*_3ArcNtNtNtNtCs*_3std4sync4mpmc7context5InnerE9drop_slowCs*_6notify*
       .text*._RNvMsn_NtCs*_5alloc4syncINtB*_3ArcNtNtNtNtCs*_5tokio7runtime2io12scheduled_io11ScheduledIoE9drop_slowB*_*
       .text*._RNvMsn_NtCs*_5alloc4syncINtB*_3ArcNtNtNtNtCs*_5tokio7runtime8blocking4pool5InnerE9drop_slowB*_*
       .text*._RNvMsn_NtCs*_5alloc4syncINtB*_3ArcNtNtNtNtCs*_5tokio7runtime9scheduler14current_thread6HandleE9drop_slowB*_*
       .text*._RNvMsn_NtCs*_5alloc4syncINtB*_3ArcuE9drop_slowCs*_5tokio*
-      .text*._RNvMsr_NtCs*_3std4pathNtB*_7PathBuf14__set_extension*
       .text*._RNvMsr_NtCs*_3std4pathNtB*_7PathBuf14__set_file_name*
       .text*._RNvMsr_NtCs*_3std4pathNtB*_7PathBuf3pop*
       .text*._RNvMsr_NtCs*_3std4pathNtB*_7PathBuf5__push*
@@ -998,9 +763,6 @@ SECTIONS {
       .text*._RNvMsz_NtNtNtCs*_5alloc11collections5btree3mapINtB*_8IntoIterNtNtB*_6string6StringNtNtCs*_10serde_json5value5ValueE10dying_nextCs*_4rmcp*
       .text*._RNvMsz_NtNtNtCs*_5alloc11collections5btree3mapINtB*_8IntoIterNtNtB*_6string6StringNtNtCs*_14hubport_engine8settings13PresetChoicesE10dying_nextB*_*
       .text*._RNvMsz_NtNtNtCs*_5alloc11collections5btree3mapINtB*_8IntoIterNtNtB*_6string6StringNtNtCs*_18hubport_connectors4page7SkippedE10dying_nextB*_*
-      .text*._RNvMsz_NtNtNtCs*_5alloc11collections5btree3mapINtB*_8IntoIterNtNtB*_6string6StringyE10dying_nextCs*_18hubport_connectors*
-      .text*._RNvMsz_NtNtNtCs*_5alloc11collections5btree3mapINtB*_8IntoIterNtNtCs*_3std4path7PathBufNtNtB*_7set_val9SetValZSTE10dying_nextCs*_6notify*
-      .text*._RNvMsz_NtNtNtCs*_5alloc11collections5btree3mapINtB*_8IntoIterNtNtCs*_3std4path7PathBufNtNtCs*_6notify7inotify12WatchRemovalE10dying_nextB*_*
       .text*._RNvNtCs*_10serde_json5error10make_error*
       .text*._RNvNtCs*_14hubport_engine7granted18reach_saved_shares*
       .text*._RNvNtCs*_14hubport_engine7overlap16keep_forms_apart*
@@ -1012,20 +774,15 @@ SECTIONS {
       .text*._RNvNtCs*_3std3env7__var_os*
       .text*._RNvNtCs*_3std3env7args_os*
       .text*._RNvNtCs*_3std3env8home_dir*
-      .text*._RNvNtCs*_3std7process2id*
       .text*._RNvNtCs*_4core3fmt5write*
       .text*._RNvNtCs*_4rmcp7service21uses_legacy_lifecycle*
       .text*._RNvNtCs*_5alloc4sync32arcinner_layout_for_value_layout*
-      .text*._RNvNtCs*_6notify5paths13absolute_path*
-      .text*._RNvNtCs*_6notify7inotify15visited_entries*
-      .text*._RNvNtCs*_6notify7inotify9walk_dirs*
       .text*._RNvNtCs*_7hubport4args13make_absolute*
       .text*._RNvNtCs*_7hubport5serve18warn_in_background*
       .text*._RNvNtCs*_7hubport5serve5admit*
       .text*._RNvNtNtCs*_12clap_builder6parser9validator23gather_direct_conflicts*
       .text*._RNvNtNtCs*_14hubport_engine6policy7folders10folders_of*
       .text*._RNvNtNtCs*_18hubport_connectors10filesystem5watch14drop_elsewhere*
-      .text*._RNvNtNtCs*_18hubport_connectors10filesystem6config15is_broad_folder*
       .text*._RNvNtNtCs*_18hubport_connectors5forms6claims5notes*
       .text*._RNvNtNtCs*_18hubport_connectors5forms6claims7running*
       .text*._RNvNtNtCs*_18hubport_connectors5forms7overlap13check_overlap*
@@ -1033,14 +790,10 @@ SECTIONS {
       .text*._RNvNtNtCs*_18hubport_connectors5forms7overlap5check*
       .text*._RNvNtNtCs*_18hubport_connectors7confine4name11push_folded*
       .text*._RNvNtNtCs*_18hubport_connectors7confine8absolute3key*
-      .text*._RNvNtNtCs*_18hubport_connectors7confine8absolute4real*
       .text*._RNvNtNtCs*_18hubport_connectors7confine8absolute8names_of*
       .text*._RNvNtNtCs*_3std2io5stdio5stdin*
       .text*._RNvNtNtCs*_3std2io5stdio6stdout*
       .text*._RNvNtNtCs*_3std3sys2fs11remove_file*
-      .text*._RNvNtNtCs*_3std3sys2fs12canonicalize*
-      .text*._RNvNtNtCs*_3std3sys2fs16symlink_metadata*
-      .text*._RNvNtNtCs*_3std3sys2fs6rename*
       .text*._RNvNtNtCs*_3std3sys2fs8metadata*
       .text*._RNvNtNtCs*_3std3sys2fs8read_dir*
       .text*._RNvNtNtCs*_3std6thread7current12init_current*
@@ -1053,7 +806,6 @@ SECTIONS {
       .text*._RNvNtNtCs*_4rmcp9transport2io11stdio_pipes*
       .text*._RNvNtNtCs*_4rmcp9transport8async_rw23without_carriage_return*
       .text*._RNvNtNtCs*_5serde7private2de19flat_map_take_entry*
-      .text*._RNvNtNtCs*_5tokio4task4coop4stop*
       .text*._RNvNtNtCs*_5tokio4time5sleep5sleep*
       .text*._RNvNtNtCs*_5tokio4time7timeout10poll_delay*
       .text*._RNvNtNtCs*_5tokio4util6memchr6memchr*
@@ -1063,7 +815,6 @@ SECTIONS {
       .text*._RNvNtNtCs*_5tokio6signal4unix6signal*
       .text*._RNvNtNtCs*_5tokio6signal8registry7globals*
       .text*._RNvNtNtCs*_5tokio7runtime8blocking20create_blocking_pool*
-      .text*._RNvNtNtNtCs*_3std3sys2fs4unix12canonicalize*
       .text*._RNvNtNtNtCs*_3std3sys2fs4unix8readlink*
       .text*._RNvNtNtNtCs*_3std3sys2fs4unix9try_statx*
       .text*._RNvNtNtNtCs*_3std3sys4path4unix8absolute*
@@ -1086,21 +837,15 @@ SECTIONS {
       .text*._RNvNtNtNtNtCs*_3std3sys12thread_local11destructors10linux_like8register*
       .text*._RNvNtNtNtNtCs*_3std3sys12thread_local5guard3key6enable*
       .text*._RNvNtNtNtNtCs*_3std3sys2io5error4unix17decode_error_kind*
-      .text*._RNvNtNtNtNtCs*_3std3sys3pal4unix5futex10futex_wake*
       .text*._RNvNtNtNtNtNtCs*_3std3sys3pal4unix14stack_overflow11thread_info16set_current_info*
       .text*._RNvNtNtNtNtNtCs*_3std3sys3pal4unix14stack_overflow3imp12drop_handler*
       .text*._RNvNtNtNtNtNtCs*_3std3sys3pal4unix14stack_overflow3imp12make_handler*
-      .text*._RNvNvMs0_NtNtNtCs*_3std3sys6thread4unixNtB*_6Thread3new12thread_start*
       .text*._RNvNvMsa_NtCs*_4core3fmtNtB*_9Formatter12pad_integral12write_prefix*
       .text*._RNvNvNtCs*_5alloc3fmt6format12format_inner*
-      .text*._RNvNvNtNtNtNtCs*_3std3sys12thread_local5guard3key6enable3run*
       .text*._RNvNvNtNtNtNtCs*_3std3sys4args4unix3imp15ARGV_INIT_ARRAY12init_wrapper*
-      .text*._RNvXNtCs*_18hubport_connectors9connectorNtNtB*_10filesystem10FilesystemNtB*_6Served10list_toolsB*_*
-      .text*._RNvXNtCs*_4core3anyNtNtCs*_18hubport_connectors10filesystem10FilesystemNtB*_3Any7type_idB*_*
       .text*._RNvXNtCs*_4core3anyNtNtCs*_3std4path7PathBufNtB*_3Any7type_idCs*_7hubport*
       .text*._RNvXNtCs*_4core3anyNtNtNtCs*_18hubport_connectors10filesystem6config10PermissionNtB*_3Any7type_idCs*_7hubport*
       .text*._RNvXNtCs*_4core3anyNtNtNtCs*_4rmcp5model4meta17RequestMetaObjectNtB*_3Any7type_idB*_*
-      .text*._RNvXNtCs*_4core3anyNtNtNtCs*_4rmcp5model4meta22NotificationMetaObjectNtB*_3Any7type_idB*_*
       .text*._RNvXNtCs*_4core3anybNtB*_3Any7type_idCs*_12clap_builder*
       .text*._RNvXNtCs*_8clap_lex3extNtNtNtCs*_3std3ffi6os_str5OsStrNtB*_8OsStrExt10split_once*
       .text*._RNvXNtNtCs*_3std6thread9spawnhookNtB*_10SpawnHooksNtNtNtCs*_4core3ops4drop4Drop4drop*
@@ -1108,7 +853,6 @@ SECTIONS {
       .text*._RNvXNtNtCs*_4rmcp7service6serverNtB*_10RoleServerNtB*_11ServiceRole21validate_peer_request*
       .text*._RNvXNtNtCs*_4rmcp9transport2ioNtB*_11StdioReaderNtNtNtCs*_5tokio2io10async_read9AsyncRead9poll_read*
       .text*._RNvXNtNtCs*_5alloc3vec21spec_from_iter_nestedINtB*_3VecNtNtNtCs*_12clap_builder7builder14possible_value13PossibleValueEINtB*_18SpecFromIterNestedB*_INtNtB*_5boxed3BoxDNtNtNtNtCs*_4core4iter6traits8iterator8Iteratorp4ItemB*_EL_EE9from_iterB*_*
-      .text*._RNvXNtNtNtCs*_3mio3sys4unix8sourcefdNtB*_8SourceFdNtNtNtB*_5event6source6Source8register*
       .text*._RNvXNtNtNtCs*_3std6thread6thread18thread_name_stringNtB*_16ThreadNameStringINtNtCs*_4core7convert4FromNtNtCs*_5alloc6string6StringE4from*
       .text*._RNvXNtNtNtCs*_5alloc11collections5btree3mapINtB*_8BTreeMapNtNtB*_6string6StringNtNtCs*_14hubport_engine8settings13PresetChoicesENtNtNtCs*_4core3ops4drop4Drop4dropB*_*
       .text*._RNvXNtNtNtCs*_5tokio2io4util3memNtB*_12DuplexStreamNtNtB*_10async_read9AsyncRead9poll_read*
@@ -1119,9 +863,7 @@ SECTIONS {
       .text*._RNvXs0_NtCs*_5bytes9bytes_mutNtB*_8BytesMutNtNtNtCs*_4core3ops4drop4Drop4drop*
       .text*._RNvXs0_NtCs*_7tracing10instrumentINtB*_12InstrumentedNCNCINvNtCs*_4rmcp7service11serve_innerNtNtB*_6server10RoleServerNtNtCs*_18hubport_connectors7session7SessionINtNtB*_9transport7StreamsINtNtNtB*_9transport8async_rw16AsyncRwTransportB*_INtNtCs*_5alloc5boxed3BoxDNtNtNtCs*_5tokio2io10async_read9AsyncReadNtNtCs*_4core6marker5UnpinNtB*_4SendEL_ENtNtNtB*_4util3mem12DuplexStreamEEE00ENtNtNtB*_6future6future6Future4pollB*_*
       .text*._RNvXs0_NtCs*_7tracing10instrumentINtB*_12InstrumentedNCNCINvNtCs*_4rmcp7service11serve_innerNtNtB*_6server10RoleServerNtNtCs*_18hubport_connectors7session7SessionINtNtB*_9transport7StreamsINtNtNtB*_9transport8async_rw16AsyncRwTransportB*_INtNtCs*_5alloc5boxed3BoxDNtNtNtCs*_5tokio2io10async_read9AsyncReadNtNtCs*_4core6marker5UnpinNtB*_4SendEL_ENtNtNtB*_4util3mem12DuplexStreamEEE0s5_0ENtNtNtB*_6future6future6Future4pollB*_*
-      .text*._RNvXs0_NtCs*_7tracing10instrumentINtB*_12InstrumentedNCNCINvNtCs*_4rmcp7service11serve_innerNtNtB*_6server10RoleServerNtNtCs*_18hubport_connectors7session7SessionINtNtB*_9transport7StreamsINtNtNtB*_9transport8async_rw16AsyncRwTransportB*_INtNtCs*_5alloc5boxed3BoxDNtNtNtCs*_5tokio2io10async_read9AsyncReadNtNtCs*_4core6marker5UnpinNtB*_4SendEL_ENtNtNtB*_4util3mem12DuplexStreamEEE0s7_0ENtNtNtB*_6future6future6Future4pollB*_*
       .text*._RNvXs0_NtNtCs*_18hubport_connectors5forms6claimsNtB*_5ClaimNtNtNtCs*_4core3ops4drop4Drop4drop*
-      .text*._RNvXs0_NtNtCs*_18hubport_connectors7confine4rootNtB*_4RootNtNtCs*_4core5clone5Clone5clone*
       .text*._RNvXs0_NtNtCs*_3std6thread9lifecycleINtB*_6PacketINtNtCs*_4core6result6ResultINtNtB*_6option6OptionNtNtNtCs*_18hubport_connectors5forms6claims5ClaimENtNtNtB*_2io5error5ErrorEENtNtNtB*_3ops4drop4Drop4dropCs*_14hubport_engine*
       .text*._RNvXs0_NtNtNtCs*_3mio3net3uds6streamRNtB*_10UnixStreamNtNtCs*_3std2io4Read4read*
       .text*._RNvXs0_NtNtNtCs*_4core4iter8adapters10filter_mapINtB*_9FilterMapINtNtB*_6filter6FilterINtNtB*_3map3MapINtNtB*_7flatten7FlattenIB*_INtNtB*_6result8IntoIterNtNtCs*_3std2fs7ReadDirEEENCNvNtNtCs*_18hubport_connectors5forms6claims5notes0ENCB*_s0_0ENCB*_s_0ENtNtNtB*_6traits8iterator8Iterator4nextB*_*
@@ -1129,7 +871,6 @@ SECTIONS {
       .text*._RNvXs0_NtNtNtCs*_4core4iter8adapters3mapINtB*_3MapINtNtB*_6copied6CopiedINtNtNtB*_5slice4iter4IterReEEINvMNtNtCs*_12clap_builder7builder14possible_valueNtB*_13PossibleValue3newB*_EENtNtNtB*_6traits8iterator8Iterator4nextB*_*
       .text*._RNvXs0_NtNtNtCs*_4core4iter8adapters3mapINtB*_3MapINtNtB*_6copied6CopiedINtNtNtB*_5slice4iter4IterReEEINvMNtNtCs*_12clap_builder7builder14possible_valueNtB*_13PossibleValue3newB*_EENtNtNtB*_6traits8iterator8Iterator9size_hintB*_*
       .text*._RNvXs0_NtNtNtCs*_4core4iter8adapters3mapINtB*_3MapINtNtB*_6filter6FilterINtNtB*_5chain5ChainIB*_INtNtB*_6option4IterNtNtCs*_3std4path7PathBufENCNvMNtNtCs*_18hubport_connectors10filesystem6configNtB*_16FilesystemConfig5rootss_0EIB*_INtNtNtB*_5slice4iter4IterNtB*_6VolumeENCB*_s0_0EENCNvMNtNtB*_5forms7overlapNtNtB*_6config15ConnectorConfig16writable_folders0ENCB*_s_0ENtNtNtB*_6traits8iterator8Iterator4nextB*_*
-      .text*._RNvXs0_NtNtNtCs*_4core4iter8adapters3mapINtB*_3MapINtNtB*_6filter6FilterINtNtNtB*_5slice4iter4IterRINtNtCs*_18hubport_connectors4tool4ToolNtNtB*_10filesystem10FilesystemEENCNvXNtB*_9connectorB*_NtB*_6Served10list_tools0ENCB*_s_0ENtNtNtB*_6traits8iterator8Iterator4nextB*_*
       .text*._RNvXs0_NtNtNtCs*_5tokio2io4util3memNtB*_12DuplexStreamNtNtNtCs*_4core3ops4drop4Drop4drop*
       .text*._RNvXs0_NtNtNtCs*_5tokio3net4unix6streamNtB*_10UnixStreamNtNtNtB*_2io10async_read9AsyncRead9poll_read*
       .text*._RNvXs0_NtNtNtCs*_5tokio7runtime7context7currentNtB*_15SetCurrentGuardNtNtNtCs*_4core3ops4drop4Drop4drop*
@@ -1144,13 +885,10 @@ SECTIONS {
       .text*._RNvXs1_NtCs*_5alloc7raw_vecINtB*_6RawVecaENtNtNtCs*_4core3ops4drop4Drop4dropCs*_14hubport_engine*
       .text*._RNvXs1_NtCs*_5alloc7raw_vecINtB*_6RawVechENtNtNtCs*_4core3ops4drop4Drop4dropCs*_5gimli*
       .text*._RNvXs1_NtCs*_5alloc7raw_vecINtB*_6RawVecjENtNtNtCs*_4core3ops4drop4Drop4dropCs*_14hubport_engine*
-      .text*._RNvXs1_NtCs*_6notify7inotifyNtB*_14INotifyWatcherNtB*_7Watcher10watch_with*
-      .text*._RNvXs1_NtCs*_6notify7inotifyNtB*_14INotifyWatcherNtB*_7Watcher5watch*
       .text*._RNvXs1_NtNtCs*_10tokio_util4sync18cancellation_tokenNtB*_17CancellationTokenNtNtCs*_4core5clone5Clone5clone*
       .text*._RNvXs1_NtNtCs*_18hubport_connectors10filesystem6configNtB*_10PermissionNtNtNtCs*_4core3str6traits7FromStr8from_str*
       .text*._RNvXs1_NtNtCs*_3std3net3tcpRNtB*_9TcpStreamNtNtB*_2io4Read4read*
       .text*._RNvXs1_NtNtCs*_4rmcp5model9extensionNtNtB*_4meta17RequestMetaObjectNtB*_8AnyClone10as_any_mutB*_*
-      .text*._RNvXs1_NtNtCs*_4rmcp5model9extensionNtNtB*_4meta22NotificationMetaObjectNtB*_8AnyClone10as_any_mutB*_*
       .text*._RNvXs1_NtNtCs*_5alloc3vec11spec_extendINtB*_3VecNtNtCs*_3std4path7PathBufEINtB*_10SpecExtendRB*_INtNtNtCs*_4core5slice4iter4IterB*_EE11spec_extendCs*_18hubport_connectors*
       .text*._RNvXs1_NtNtCs*_5alloc3vec6spliceINtB*_6SpliceINtNtNtNtCs*_4core4iter8adapters3map3MapINtNtNtB*_5slice4iter4IterNtNtCs*_14hubport_engine6policy6PresetENCNvMB*_NtB*_6Policy4overs_0EENtNtNtB*_3ops4drop4Drop4dropB*_*
       .text*._RNvXs1_NtNtCs*_5tokio4sync15batch_semaphoreNtB*_7AcquireNtNtNtCs*_4core6future6future6Future4poll*
@@ -1169,12 +907,9 @@ SECTIONS {
       .text*._RNvXs1i_NtCs*_4core3fmtRNtNtCs*_5alloc6string6StringNtB*_7Display3fmtCs*_12clap_builder*
       .text*._RNvXs1i_NtCs*_4core3fmtReNtB*_7Display3fmtCs*_12clap_builder*
       .text*._RNvXs1i_NtCs*_4core3fmtReNtB*_7Display3fmtCs*_14rustc_demangle*
-      .text*._RNvXs2_NtCs*_6notify7inotifyNtB*_14INotifyWatcherNtNtNtCs*_4core3ops4drop4Drop4drop*
-      .text*._RNvXs2_NtNtCs*_10serde_json5value4fromNtB*_5ValueINtNtCs*_4core7convert4FromReE4from*
       .text*._RNvXs2_NtNtCs*_12clap_builder7builder10styled_strNtB*_9StyledStrINtNtCs*_4core7convert4FromReE4from*
       .text*._RNvXs2_NtNtCs*_18hubport_connectors10filesystem6configNtB*_16FilesystemConfigNtNtCs*_4core5clone5Clone5clone*
       .text*._RNvXs2_NtNtCs*_3std3net3tcpRNtB*_9TcpStreamNtNtB*_2io5Write5write*
-      .text*._RNvXs2_NtNtCs*_3std4hash6randomNtB*_13DefaultHasherNtNtCs*_4core4hash6Hasher5write*
       .text*._RNvXs2_NtNtCs*_4core3str5lossyNtB*_10Utf8ChunksNtNtNtNtB*_4iter6traits8iterator8Iterator4next*
       .text*._RNvXs2_NtNtCs*_4core5slice3cmpNtNtCs*_5alloc6string6StringINtB*_14SlicePartialEqB*_E17equal_same_lengthCs*_14hubport_engine*
       .text*._RNvXs2_NtNtCs*_4core5slice3cmpNtNtNtCs*_18hubport_connectors10filesystem6config6VolumeINtB*_14SlicePartialEqB*_E17equal_same_lengthCs*_14hubport_engine*
@@ -1186,18 +921,14 @@ SECTIONS {
       .text*._RNvXs3_NtNtCs*_5tokio4sync15batch_semaphoreNtB*_7AcquireNtNtNtCs*_4core3ops4drop4Drop4drop*
       .text*._RNvXs3_NtNtCs*_5tokio6signal12reusable_boxINtB*_17ReusableBoxFutureINtNtNtB*_4sync5watch8ReceiveruEENtNtNtCs*_4core3ops4drop4Drop4dropCs*_14hubport_engine*
       .text*._RNvXs3_NtNtNtCs*_3mio3sys4unix4pipeNtB*_6SenderNtNtNtNtCs*_3std2os2fd3raw9FromRawFd11from_raw_fd*
-      .text*._RNvXs3_NtNtNtCs*_3std3sys2fd4unixNtB*_8FileDescNtNtNtNtB*_2os2fd5owned4AsFd5as_fd*
       .text*._RNvXs3_NtNtNtCs*_5tokio7runtime4task4coreNtB*_11TaskIdGuardNtNtNtCs*_4core3ops4drop4Drop4drop*
       .text*._RNvXs4_NtCs*_5alloc6stringNtB*_6StringNtNtCs*_4core5clone5Clone5clone*
-      .text*._RNvXs4_NtNtCs*_10serde_json5value3serNtB*_12SerializeMapNtNtCs*_10serde_core3ser12SerializeMap3end*
       .text*._RNvXs4_NtNtCs*_5tokio4task4coopNtB*_16RestoreOnPendingNtNtNtCs*_4core3ops4drop4Drop4drop*
-      .text*._RNvXs4_NtNtNtCs*_5tokio7runtime4task4joinINtB*_10JoinHandleINtNtCs*_4core6result6ResultuNtNtCs*_18hubport_connectors5error5ErrorEENtNtNtB*_6future6future6Future4pollB*_*
       .text*._RNvXs4_NtNtNtCs*_5tokio7runtime4task4joinINtB*_10JoinHandleuENtNtNtCs*_4core6future6future6Future4pollCs*_18hubport_connectors*
       .text*._RNvXs4_NtNtNtCs*_5tokio7runtime4task5abortNtB*_11AbortHandleNtNtNtCs*_4core3ops4drop4Drop4drop*
       .text*._RNvXs5_NtCs*_10serde_json4readNtB*_9SliceReadNtB*_4Read9parse_str*
       .text*._RNvXs5_NtNtCs*_10tokio_util4sync18cancellation_tokenNtB*_17CancellationTokenNtNtNtCs*_4core3ops4drop4Drop4drop*
       .text*._RNvXs5_NtNtCs*_5alloc3vec5drainINtB*_5DrainNtNtCs*_14hubport_engine8settings5ShareENtNtNtCs*_4core3ops4drop4Drop4dropB*_*
-      .text*._RNvXs5_NtNtCs*_5alloc3vec5drainINtB*_5DrainNtNtNtNtCs*_3std4sync4mpmc5waker5EntryENtNtNtCs*_4core3ops4drop4Drop4dropCs*_14hubport_engine*
       .text*._RNvXs5_NtNtNtCs*_3std2os5linux7processNtB*_5PidFdNtNtNtB*_2fd5owned4AsFd5as_fd*
       .text*._RNvXs5_NtNtNtCs*_5tokio3net4unix4pipeNtB*_8ReceiverNtNtNtB*_2io10async_read9AsyncRead9poll_read*
       .text*._RNvXs5_NtNtNtCs*_5tokio7runtime9scheduler14current_threadINtNtCs*_5alloc4sync3ArcNtB*_6HandleENtNtB*_4task8Schedule7release*
@@ -1209,11 +940,9 @@ SECTIONS {
       .text*._RNvXs8_NtCs*_3std2fsRNtB*_4FileNtNtB*_2io5Write5write*
       .text*._RNvXs8_NtCs*_7hubport4argsNtB*_9ConnectorNtNtCs*_12clap_builder6derive10Subcommand14has_subcommand*
       .text*._RNvXs8_NtCs*_7hubport4argsNtB*_9ConnectorNtNtCs*_12clap_builder6derive10Subcommand19augment_subcommands*
-      .text*._RNvXs8_NtNtNtCs*_4core3fmt3num3impmNtB*_7Display3fmt*
       .text*._RNvXs9_NtNtCs*_10tokio_util4sync18cancellation_tokenNtB*_25WaitForCancellationFutureNtNtNtCs*_4core6future6future6Future4poll*
       .text*._RNvXs9_NtNtNtCs*_4core3fmt3num3implNtB*_7Display3fmt*
       .text*._RNvXs9_NtNtNtCs*_5tokio7runtime9scheduler14current_threadNtB*_9CoreGuardNtNtNtCs*_4core3ops4drop4Drop4drop*
-      .text*._RNvXsB_NtCs*_3std2fsNtB*_7ReadDirNtNtNtNtCs*_4core4iter6traits8iterator8Iterator4next*
       .text*._RNvXsC_NtNtCs*_12clap_builder7builder12value_parserNtB*_15BoolValueParserNtB*_16TypedValueParser9parse_ref*
       .text*._RNvXsQ_NtNtCs*_12clap_builder7builder12value_parserINtB*_17TryMapValueParserNtB*_18PathBufValueParserNvNtCs*_7hubport4args13make_absoluteENtB*_16TypedValueParser9parse_refB*_*
       .text*._RNvXsZ_NtCs*_5alloc6stringNtB*_6StringNtNtCs*_4core3fmt5Write9write_str*
@@ -1224,27 +953,21 @@ SECTIONS {
       .text*._RNvXs_NtCs*_18hubport_connectors6configNtB*_15ConnectorConfigNtNtCs*_4core5clone5Clone5clone*
       .text*._RNvXs_NtCs*_3std4timeNtB*_7InstantINtNtNtCs*_4core3ops5arith3AddNtNtB*_4time8DurationE3add*
       .text*._RNvXs_NtCs*_7hubport4argsNtNtCs*_18hubport_connectors6config15ConnectorConfigINtNtCs*_4core7convert4FromNtB*_9ConnectorE4from*
-      .text*._RNvXs_NtNtCs*_10serde_json5value3serNtB*_10SerializerNtNtCs*_10serde_core3ser10Serializer13serialize_seq*
-      .text*._RNvXs_NtNtCs*_10serde_json5value5indexeNtB*_5Index15index_or_insert*
       .text*._RNvXs_NtNtCs*_10tokio_util5codec11framed_implNtB*_10WriteFrameNtNtCs*_4core7default7Default7default*
       .text*._RNvXs_NtNtCs*_3mio3net3udpNtB*_9UdpSocketNtNtNtB*_5event6source6Source10deregister*
       .text*._RNvXs_NtNtCs*_3mio3net3udpNtB*_9UdpSocketNtNtNtB*_5event6source6Source8register*
       .text*._RNvXs_NtNtCs*_4core3str7patternNtB*_12CharSearcherNtB*_8Searcher10next_match*
-      .text*._RNvXs_NtNtCs*_4core6future6futureINtNtB*_3pin3PinINtNtCs*_5alloc5boxed3BoxNCINvMs7_NtNtCs*_10tokio_util4sync18cancellation_tokenNtB*_17CancellationToken25run_until_cancelled_ownedNCNvNtNtCs*_18hubport_connectors7session13notifications7forward0E0EENtB*_6Future4pollB*_*
-      .text*._RNvXs_NtNtCs*_4core6future6futureINtNtB*_3pin3PinQINtNtNtNtCs*_12futures_util6future6future4fuse4FuseNCNCINvMNtNtCs*_18hubport_connectors10filesystem5mountNtB*_5Mount3runINtNtB*_6option6OptionINtNtCs*_5alloc4sync3ArcNtNtB*_5index5IndexEENCNCNCNCNvB*_9start_all0s0_000E00EENtB*_6Future4pollB*_*
       .text*._RNvXs_NtNtCs*_4rmcp9transport2ioNtB*_11StdioWriterNtNtNtCs*_5tokio2io11async_write10AsyncWrite10poll_flush*
       .text*._RNvXs_NtNtCs*_4rmcp9transport2ioNtB*_11StdioWriterNtNtNtCs*_5tokio2io11async_write10AsyncWrite10poll_write*
       .text*._RNvXs_NtNtCs*_4rmcp9transport2ioNtB*_11StdioWriterNtNtNtCs*_5tokio2io11async_write10AsyncWrite13poll_shutdown*
       .text*._RNvXs_NtNtCs*_5alloc3vec21spec_from_iter_nestedINtB*_3VecNtNtCs*_3std4path7PathBufEINtB*_18SpecFromIterNestedB*_INtNtNtNtCs*_4core4iter8adapters3map3MapINtNtB*_9into_iter8IntoIterRNtB*_4PathENvYB*_INtNtB*_7convert4FromB*_E4fromEE9from_iterCs*_14hubport_engine*
       .text*._RNvXs_NtNtCs*_5alloc3vec21spec_from_iter_nestedINtB*_3VecTNtNtB*_6string6StringNtNtCs*_18hubport_connectors6config15ConnectorConfigEEINtB*_18SpecFromIterNestedB*_INtNtNtNtCs*_4core4iter8adapters3map3MapINtNtNtB*_5slice4iter4IterNtNtCs*_14hubport_engine8settings5ShareENCNvMs_NtB*_7overlapNtB*_8Settings7configs0EE9from_iterB*_*
       .text*._RNvXs_NtNtCs*_5tokio4time5sleepNtB*_5SleepNtNtNtCs*_4core6future6future6Future4poll*
-      .text*._RNvXs_NtNtCs*_5tokio4util9wake_listNtB*_8WakeListNtNtNtCs*_4core3ops4drop4Drop4drop*
       .text*._RNvXs_NtNtCs*_5tokio6signal4unixNtB*_9OsStorageNtNtCs*_4core7default7Default7default*
       .text*._RNvXs_NtNtCs*_5tokio7runtime7runtimeNtB*_7RuntimeNtNtNtCs*_4core3ops4drop4Drop4drop*
       .text*._RNvXs_NtNtNtCs*_10tokio_util4sync18cancellation_token5guardNtB*_9DropGuardNtNtNtCs*_4core3ops4drop4Drop4drop*
       .text*._RNvXs_NtNtNtCs*_4core4iter8adapters5chainINtB*_5ChainINtNtB*_10filter_map9FilterMapINtNtNtB*_5slice4iter4IterTNtNtCs*_5alloc6string6StringNtNtCs*_18hubport_connectors6config15ConnectorConfigEENCNvNtNtB*_5forms7overlap13check_overlap0EINtNtB*_3map3MapINtNtNtB*_3vec9into_iter8IntoIterTB*_NtNtCs*_3std4path7PathBufEENCB*_s_0EENtNtNtB*_6traits8iterator8Iterator4nextB*_*
       .text*._RNvXs_NtNtNtCs*_5tokio7runtime7context7runtimeNtB*_17EnterRuntimeGuardNtNtNtCs*_4core3ops4drop4Drop4drop*
-      .text*._RNvXs_NvMs_NtNtCs*_5alloc3ffi5c_strNtB*_7CString3newRShNtB*_11SpecNewImpl13spec_new_impl*
       .text*._RNvXsa_NtCs*_4rmcp7serviceNtB*_15InboundProgressNtNtCs*_4core7default7Default7default*
       .text*._RNvXsa_NtCs*_5alloc3vecINtB*_3VecNtNtB*_6string6StringENtNtCs*_4core5clone5Clone5cloneCs*_14hubport_engine*
       .text*._RNvXsa_NtCs*_5alloc3vecINtB*_3VecNtNtB*_6string6StringENtNtCs*_4core5clone5Clone5cloneCs*_18hubport_connectors*
@@ -1254,9 +977,7 @@ SECTIONS {
       .text*._RNvXsa_NtCs*_5alloc3vecINtB*_3VecTlNtCs*_20signal_hook_registry4SlotEENtNtCs*_4core5clone5Clone5cloneB*_*
       .text*._RNvXsa_NtCs*_5alloc3vecINtB*_3VechENtNtCs*_4core5clone5Clone5cloneCs*_14hubport_engine*
       .text*._RNvXsa_NtNtCs*_5tokio4sync6notifyNtB*_8NotifiedNtNtNtCs*_4core6future6future6Future4poll*
-      .text*._RNvXsb_NtCs*_3std2fsNtB*_4FileNtNtB*_2io5Write5write*
       .text*._RNvXsb_NtNtCs*_5tokio4sync6notifyNtB*_8NotifiedNtNtNtCs*_4core3ops4drop4Drop4drop*
-      .text*._RNvXsb_NtNtNtCs*_3std3sys2fs4unixNtB*_7ReadDirNtNtNtNtCs*_4core4iter6traits8iterator8Iterator4next*
       .text*._RNvXsc_NtNtCs*_12clap_builder7builder12value_parserFG_RL0_eEINtNtCs*_4core6result6ResultNtNtNtB*_3net11socket_addr10SocketAddrNtNtB*_6parser14AddrParseErrorENtB*_14AnyValueParser15possible_valuesCs*_7hubport*
       .text*._RNvXsc_NtNtCs*_12clap_builder7builder12value_parserFG_RL0_eEINtNtCs*_4core6result6ResultNtNtNtCs*_18hubport_connectors10filesystem6config10PermissionNtNtB*_6config11ConfigErrorENtB*_14AnyValueParser10parse_ref_Cs*_7hubport*
       .text*._RNvXsc_NtNtCs*_12clap_builder7builder12value_parserFG_RL0_eEINtNtCs*_4core6result6ResultNtNtNtCs*_18hubport_connectors10filesystem6config10PermissionNtNtB*_6config11ConfigErrorENtB*_14AnyValueParser7type_idCs*_7hubport*
@@ -1268,10 +989,8 @@ SECTIONS {
       .text*._RNvXsc_NtNtCs*_12clap_builder7builder12value_parserNtB*_15BoolValueParserNtB*_14AnyValueParser7type_idB*_*
       .text*._RNvXsc_NtNtCs*_12clap_builder7builder12value_parserNtB*_17StringValueParserNtB*_14AnyValueParser15possible_valuesB*_*
       .text*._RNvXsc_NtNtNtCs*_3mio3sys4unix4pipeRNtB*_8ReceiverNtNtCs*_3std2io4Read4read*
-      .text*._RNvXsc_NtNtNtCs*_3std3sys2fs4unixNtB*_9DirStreamNtNtNtCs*_4core3ops4drop4Drop4drop*
       .text*._RNvXsd_NtNtCs*_12clap_builder7builder12value_parserFG_RL0_eEINtNtCs*_4core6result6ResultNtNtNtCs*_18hubport_connectors10filesystem6config10PermissionNtNtB*_6config11ConfigErrorENtB*_16TypedValueParser9parse_refCs*_7hubport*
       .text*._RNvXse_NtNtCs*_5alloc3vec9into_iterINtB*_8IntoIterNtNtNtCs*_3std3ffi6os_str8OsStringENtNtNtCs*_4core3ops4drop4Drop4dropCs*_14hubport_engine*
-      .text*._RNvXse_NtNtNtCs*_4core3fmt3num3impxNtB*_7Display3fmt*
       .text*._RNvXse_NtNtNtCs*_5tokio4sync4mpsc4chanNtNtB*_7bounded9SemaphoreNtB*_9Semaphore10add_permit*
       .text*._RNvXsg_NtCs*_7socket23sysNtNtB*_6socket6SocketNtNtNtNtCs*_3std2os2fd3raw9FromRawFd11from_raw_fd*
       .text*._RNvXsi_NtCs*_3std4pathNtB*_10ComponentsNtNtNtNtCs*_4core4iter6traits8iterator8Iterator4next*
@@ -1291,20 +1010,284 @@ SECTIONS {
       .text*._RNvXso_NtCs*_5alloc3vecINtB*_3VecNtNtNtNtCs*_3std4sync4mpmc5waker5EntryENtNtNtCs*_4core3ops4drop4Drop4dropCs*_14hubport_engine*
       .text*._RNvXso_NtCs*_5alloc3vecINtB*_3VecaENtNtNtCs*_4core3ops4drop4Drop4dropCs*_14hubport_engine*
       .text*._RNvXso_NtCs*_5alloc3vecINtB*_3VechENtNtNtCs*_4core3ops4drop4Drop4dropCs*_5gimli*
-      .text*._RNvXsp_NtNtCs*_4rmcp5model4metaNtB*_18ClientNotificationNtB*_7GetMeta12get_meta_mut*
-      .text*._RNvXsp_NtNtCs*_4rmcp5model4metaNtB*_18ClientNotificationNtB*_7GetMeta8get_meta*
       .text*._RNvXsq_NtCs*_5alloc6stringNtB*_6StringNtNtCs*_4core3fmt7Display3fmt*
-      .text*._RNvXst_Cs*_4itoamNtB*_8Unsigned3fmt*
       .text*._RNvXsu_Cs*_4itoayNtB*_8Unsigned3fmt*
       .text*._RNvXsy_NtNtNtCs*_5alloc11collections5btree3mapINtB*_8IntoIterNtNtB*_6string6StringNtNtCs*_10serde_json5value5ValueENtNtNtCs*_4core3ops4drop4Drop4dropCs*_4rmcp*
       .text*._RNvXsy_NtNtNtCs*_5alloc11collections5btree3mapINtB*_8IntoIterNtNtB*_6string6StringNtNtCs*_14hubport_engine8settings13PresetChoicesENtNtNtCs*_4core3ops4drop4Drop4dropB*_*
       .text*._RNvYNCNKNvNvMNtNtCs*_3std4hash6randomNtB*_11RandomState3new4KEYS0s_0INtNtNtCs*_4core3ops8function6FnOnceTINtNtB*_6option6OptionQIB*_INtNtB*_4cell4CellTyyEEEEEE9call_onceCs*_14hubport_engine*
       .text*._RNvYNCNKNvNvNtCs*_4rmcp7service19ORIGINATING_REQUEST5___KEY00INtNtNtCs*_4core3ops8function6FnOnceTINtNtB*_6option6OptionQIB*_INtNtB*_4cell7RefCellIB*_NtNtB*_5model14NumberOrStringEEEEEE9call_onceB*_*
       .text*._RNvYNCNKNvNvNtCs*_4rmcp7service28ORIGINATING_PROTOCOL_VERSION5___KEY00INtNtNtCs*_4core3ops8function6FnOnceTINtNtB*_6option6OptionQIB*_INtNtB*_4cell7RefCellIB*_IB*_NtNtB*_5model15ProtocolVersionEEEEEEE9call_onceB*_*
-      .text*._RNvYNCNvMNtCs*_18hubport_connectors10filesystemNtB*_10Filesystem5start0INtNtNtCs*_4core3ops8function6FnOnceuE9call_onceB*_*
       .text*._RNvYNCNvNvNtNtCs*_18hubport_connectors7session13notifications6are_on2ON0INtNtNtCs*_4core3ops8function6FnOnceuE9call_onceB*_*
       .text*._RNvYNCNvXs8_NtCs*_7hubport4argsNtB*_9ConnectorNtNtCs*_12clap_builder6derive10Subcommand19augment_subcommands0INtNtNtCs*_4core3ops8function6FnOnceTNtNtNtB*_7builder7command7CommandEE9call_onceB*_*
-      .text*._RNvYNtNtCs*_12tracing_core10subscriber12NoSubscriberNtB*_10Subscriber12current_spanB*_*
+      .text*._RNvYNtNtCs*_12tracing_core10subscriber12NoSubscriberNtB*_10Subscriber12current_spanB*_*)
+    *(.text*._RINvMNtNtCs*_3std4sync9once_lockINtB*_8OnceLockNtNtNtCs*_4rmcp5model4meta22NotificationMetaObjectE10initializeNCINvB*_11get_or_initNvYB*_NtNtCs*_4core7default7Default7defaultE0zEB*_*
+      .text*._RINvMs0_NtCs*_7inotify7watchesNtB*_7Watches3addRNtNtCs*_3std4path7PathBufECs*_6notify*
+      .text*._RINvMs0_NtNtNtNtCs*_3std3sys12thread_local6native4lazyINtB*_7StorageINtNtCs*_4core4cell4CellINtNtB*_6option6OptionNtNtNtNtB*_4sync4mpmc7context7ContextEEuE16get_or_init_slowNvNvNvMB*_B*_4with7CONTEXT27___rust_std_internal_init_fnECs*_6notify*
+      .text*._RINvMs1_NtCs*_9hashbrown3mapINtB*_7HashMapNtNtCs*_3std4path7PathBufNtNtCs*_6notify7inotify5WatchNtNtNtB*_4hash6random11RandomStateE3getB*_EB*_*
+      .text*._RINvMs1_NtCs*_9hashbrown3mapINtB*_7HashMapNtNtCs*_3std4path7PathBufuNtNtNtB*_4hash6random11RandomStateE12contains_keyB*_ECs*_6notify*
+      .text*._RINvMs6_NtCs*_9hashbrown3rawINtB*_8RawTableTNtNtCs*_3std4path7PathBufNtNtCs*_6notify7inotify5WatchEE14reserve_rehashNCINvNtB*_3map11make_hasherB*_B*_NtNtNtB*_4hash6random11RandomStateE0EB*_*
+      .text*._RINvMs6_NtCs*_9hashbrown3rawINtB*_8RawTableTNtNtCs*_7inotify7watches15WatchDescriptorINtNtCs*_5alloc3vec3VecNtNtCs*_3std4path7PathBufEEE14reserve_rehashNCINvNtB*_3map11make_hasherB*_B*_NtNtNtB*_4hash6random11RandomStateE0ECs*_6notify*
+      .text*._RINvMs_NtCs*_5alloc3vecINtB*_3VecNtNtNtNtCs*_3std4sync4mpmc5waker5EntryE5drainNtNtNtCs*_4core3ops5range9RangeFullECs*_14hubport_engine*
+      .text*._RINvMs_NtCs*_6notify7inotifyNtB*_9EventLoop21add_watches_for_pathsINtNtNtNtCs*_4core4iter7sources7from_fn6FromFnNCNvB*_9walk_dirs0EEB*_*
+      .text*._RINvMs_NtNtCs*_4rmcp5model9extensionNtB*_10Extensions18get_or_insert_withNtNtB*_4meta22NotificationMetaObjectNvYB*_NtNtCs*_4core7default7Default7defaultEB*_*
+      .text*._RINvMsa_NtCs*_9hashbrown3rawNtB*_13RawTableInner22fallible_with_capacityNtNtCs*_5alloc5alloc6GlobalECs*_6notify*
+      .text*._RINvMsi_NtNtNtCs*_5alloc11collections5btree3mapINtB*_8BTreeMapNtNtB*_6string6StringNtNtCs*_10serde_json5value5ValueE27bulk_build_from_sorted_iterINtNtB*_3vec3VecTB*_B*_EEECs*_18hubport_connectors*
+      .text*._RINvNtCs*_3std2fs6renameNtNtB*_4path7PathBufRB*_ECs*_18hubport_connectors*
+      .text*._RINvNtCs*_4core3ptr13drop_in_placeINtNtB*_6result6ResultINtNvMsn_NtCs*_4rmcp5modelINtB*_14JsonRpcMessagepppE26from_buffered_deserializer7MessageNtB*_13ClientRequestNtB*_12ClientResultNtB*_18ClientNotificationENtNtCs*_10serde_json5error5ErrorEECs*_18hubport_connectors*
+      .text*._RINvNtCs*_4core3ptr13drop_in_placeINtNtB*_6result6ResultNtNtCs*_4rmcp5model18ClientNotificationNtNtCs*_10serde_json5error5ErrorEECs*_18hubport_connectors*
+      .text*._RINvNtCs*_4core3ptr13drop_in_placeINtNtCs*_5alloc3vec3VecNtNtNtCs*_18hubport_connectors5forms6claims4NoteEEB*_*
+      .text*._RINvNtCs*_4core3ptr13drop_in_placeINtNtCs*_5alloc3vec3VecNtNtNtCs*_4rmcp5model4tool4ToolEECs*_18hubport_connectors*
+      .text*._RINvNtCs*_4core3ptr13drop_in_placeINtNtCs*_5alloc3vec3VecNtNtNtNtCs*_3std4sync4mpmc5waker5EntryEECs*_6notify*
+      .text*._RINvNtCs*_4core3ptr13drop_in_placeINtNtCs*_7tracing10instrument12InstrumentedNCNCINvNtCs*_4rmcp7service11serve_innerNtNtB*_6server10RoleServerNtNtCs*_18hubport_connectors7session7SessionINtNtB*_9transport7StreamsINtNtNtB*_9transport8async_rw16AsyncRwTransportB*_INtNtCs*_5alloc5boxed3BoxDNtNtNtCs*_5tokio2io10async_read9AsyncReadNtNtB*_6marker5UnpinNtB*_4SendEL_ENtNtNtB*_4util3mem12DuplexStreamEEE0s7_0EEB*_*
+      .text*._RINvNtCs*_4core3ptr13drop_in_placeINtNtNtCs*_3std4sync4mpsc6SenderINtNtB*_6result6ResultuNtNtCs*_6notify5error5ErrorEEEB*_*
+      .text*._RINvNtCs*_4core3ptr13drop_in_placeINtNtNtCs*_3std4sync4mpsc6SenderNtNtCs*_6notify7inotify12EventLoopMsgEECs*_18hubport_connectors*
+      .text*._RINvNtCs*_4core3ptr13drop_in_placeINtNtNtCs*_3std4sync4mpsc6SenderuEECs*_7hubport*
+      .text*._RINvNtCs*_4core3ptr13drop_in_placeINtNtNtCs*_3std4sync4mpsc8ReceiverINtNtB*_6result6ResultuNtNtCs*_6notify5error5ErrorEEEB*_*
+      .text*._RINvNtCs*_4core3ptr13drop_in_placeINtNtNtCs*_3std6thread11join_handle10JoinHandleuEECs*_6notify*
+      .text*._RINvNtCs*_4core3ptr13drop_in_placeINtNtNtCs*_3std6thread9lifecycle9JoinInneruEECs*_18hubport_connectors*
+      .text*._RINvNtCs*_4core3ptr13drop_in_placeINtNtNtCs*_5alloc3vec5drain5DrainNtNtNtNtCs*_3std4sync4mpmc5waker5EntryEECs*_6notify*
+      .text*._RINvNtCs*_4core3ptr13drop_in_placeINtNtNtCs*_5alloc3vec9into_iter8IntoIterTNtNtCs*_3std4path7PathBufNtNtCs*_6notify5error5ErrorEEEB*_*
+      .text*._RINvNtCs*_4core3ptr13drop_in_placeINtNtNtCs*_5tokio4sync9broadcast11WaitersListNtNtNtCs*_18hubport_connectors10filesystem5watch5EventEEB*_*
+      .text*._RINvNtCs*_4core3ptr13drop_in_placeINtNtNtCs*_5tokio4sync9broadcast8ReceiverNtNtNtCs*_18hubport_connectors10filesystem5watch5EventEEB*_*
+      .text*._RINvNtCs*_4core3ptr13drop_in_placeINtNtNtCs*_5tokio4task4coop4CoopINtNtNtB*_4sync9broadcast4RecvNtNtNtCs*_18hubport_connectors10filesystem5watch5EventEEEB*_*
+      .text*._RINvNtCs*_4core3ptr13drop_in_placeINtNtNtNtB*_4iter7sources7from_fn6FromFnNCNvNtCs*_6notify7inotify9walk_dirs0EEB*_*
+      .text*._RINvNtCs*_4core3ptr13drop_in_placeINtNtNtNtCs*_3std11collections4hash3map7HashMapTyyxxEINtNtCs*_5alloc3vec3VecNtNtNtB*_3ffi6os_str8OsStringEEECs*_6notify*
+      .text*._RINvNtCs*_4core3ptr13drop_in_placeINtNtNtNtCs*_3std4sync4mpmc7counter7CounterINtNtB*_4list7ChannelINtNtB*_6result6ResultuNtNtCs*_6notify5error5ErrorEEEEB*_*
+      .text*._RINvNtCs*_4core3ptr13drop_in_placeINtNtNtNtCs*_5alloc11collections5btree17dedup_sorted_iter15DedupSortedIterNtNtB*_6string6StringNtNtCs*_10serde_json5value5ValueINtNtNtB*_3vec9into_iter8IntoIterTB*_B*_EEEECs*_18hubport_connectors*
+      .text*._RINvNtCs*_4core3ptr13drop_in_placeINtNtNtNtCs*_5tokio7runtime4task4core4CellINtNtB*_3pin3PinINtNtCs*_5alloc5boxed3BoxNCINvMs7_NtNtCs*_10tokio_util4sync18cancellation_tokenNtB*_17CancellationToken25run_until_cancelled_ownedNCNvNtNtCs*_18hubport_connectors7session13notifications7forward0E0EEINtNtB*_4sync3ArcNtNtNtB*_9scheduler14current_thread6HandleEEEB*_*
+      .text*._RINvNtCs*_4core3ptr13drop_in_placeINtNtNtNtCs*_5tokio7runtime4task4core4CellINtNtCs*_7tracing10instrument12InstrumentedNCNCINvNtCs*_4rmcp7service11serve_innerNtNtB*_6server10RoleServerNtNtCs*_18hubport_connectors7session7SessionINtNtB*_9transport7StreamsINtNtNtB*_9transport8async_rw16AsyncRwTransportB*_INtNtCs*_5alloc5boxed3BoxDNtNtNtB*_2io10async_read9AsyncReadNtNtB*_6marker5UnpinNtB*_4SendEL_ENtNtNtB*_4util3mem12DuplexStreamEEE0s7_0EINtNtB*_4sync3ArcNtNtNtB*_9scheduler14current_thread6HandleEEEB*_*
+      .text*._RINvNtCs*_4core3ptr13drop_in_placeINtNtNtNtCs*_5tokio7runtime4task4core4CellINtNtNtB*_8blocking4task12BlockingTaskNCNCINvMNtNtCs*_18hubport_connectors10filesystem5mountNtB*_5Mount3runuNCNCNvB*_7recheck00E0s_0ENtNtB*_8schedule16BlockingScheduleEEB*_*
+      .text*._RINvNtCs*_4core3ptr13drop_in_placeINtNtNtNtCs*_5tokio7runtime4task4core4CellNCNvMNtNtCs*_18hubport_connectors10filesystem5mountNtB*_5Mount7recheck0INtNtCs*_5alloc4sync3ArcNtNtNtB*_9scheduler14current_thread6HandleEEEB*_*
+      .text*._RINvNtCs*_4core3ptr13drop_in_placeINtNtNtNtCs*_5tokio7runtime4task4core5StageINtNtB*_3pin3PinINtNtCs*_5alloc5boxed3BoxNCINvMs7_NtNtCs*_10tokio_util4sync18cancellation_tokenNtB*_17CancellationToken25run_until_cancelled_ownedNCNvNtNtCs*_18hubport_connectors7session13notifications7forward0E0EEEEB*_*
+      .text*._RINvNtCs*_4core3ptr13drop_in_placeINtNtNtNtCs*_5tokio7runtime4task4core5StageINtNtNtB*_8blocking4task12BlockingTaskNCNCINvMNtNtCs*_18hubport_connectors10filesystem5mountNtB*_5Mount3runuNCNCNvB*_7recheck00E0s_0EEEB*_*
+      .text*._RINvNtCs*_4core3ptr13drop_in_placeINtNtNtNtCs*_5tokio7runtime4task4core5StageNCNvMNtNtCs*_18hubport_connectors10filesystem5mountNtB*_5Mount7recheck0EEB*_*
+      .text*._RINvNtCs*_4core3ptr13drop_in_placeNCINvMNtNtCs*_18hubport_connectors10filesystem5mountNtB*_5Mount3runuNCNCNvB*_7recheck00E0EB*_*
+      .text*._RINvNtCs*_4core3ptr13drop_in_placeNCINvMs7_NtNtCs*_10tokio_util4sync18cancellation_tokenNtB*_17CancellationToken19run_until_cancelledNCNvNtNtCs*_18hubport_connectors7session13notifications7forward0E0EB*_*
+      .text*._RINvNtCs*_4core3ptr13drop_in_placeNCINvMs7_NtNtCs*_10tokio_util4sync18cancellation_tokenNtB*_17CancellationToken25run_until_cancelled_ownedNCNvNtNtCs*_18hubport_connectors7session13notifications7forward0E0EB*_*
+      .text*._RINvNtCs*_4core3ptr13drop_in_placeNCNvMs_NtNtCs*_18hubport_connectors7session13notificationsNtB*_9Forwarder12relay_events0EB*_*
+      .text*._RINvNtCs*_4core3ptr13drop_in_placeNCNvMs_NtNtCs*_18hubport_connectors7session13notificationsNtB*_9Forwarder6rescan0EB*_*
+      .text*._RINvNtCs*_4core3ptr13drop_in_placeNCNvMs_NtNtCs*_18hubport_connectors7session13notificationsNtB*_9Forwarder8catch_up0EB*_*
+      .text*._RINvNtCs*_4core3ptr13drop_in_placeNCNvNtNtCs*_18hubport_connectors7session13notifications7forward0EB*_*
+      .text*._RINvNtCs*_4core3ptr13drop_in_placeNCNvXNtNtCs*_4rmcp7handler6serverNtNtCs*_18hubport_connectors7session7SessionINtNtB*_7service7ServiceNtNtB*_6server10RoleServerE19handle_notification0EB*_*
+      .text*._RINvNtCs*_4core3ptr13drop_in_placeNCNvXs0_NtCs*_18hubport_connectors7sessionNtB*_7SessionNtNtNtCs*_4rmcp7handler6server13ServerHandler10list_tools0EB*_*
+      .text*._RINvNtCs*_4core3ptr13drop_in_placeNtNtCs*_10serde_json5value5ValueECs*_18hubport_connectors*
+      .text*._RINvNtCs*_4core3ptr13drop_in_placeNtNtCs*_10serde_json5value5ValueECs*_4rmcp*
+      .text*._RINvNtCs*_4core3ptr13drop_in_placeNtNtCs*_18hubport_connectors5error5ErrorEB*_*
+      .text*._RINvNtCs*_4core3ptr13drop_in_placeNtNtCs*_6notify7inotify14INotifyWatcherECs*_18hubport_connectors*
+      .text*._RINvNtCs*_4core3ptr13drop_in_placeNtNtNtCs*_18hubport_connectors5forms6claims4NoteEB*_*
+      .text*._RINvNtCs*_4core3ptr13drop_in_placeNtNtNtCs*_18hubport_connectors7confine4root4RootEB*_*
+      .text*._RINvNtCs*_4core3ptr13drop_in_placeNtNtNtCs*_18hubport_connectors7session13notifications9ForwarderEB*_*
+      .text*._RINvNtCs*_4core3ptr13drop_in_placeNtNtNtCs*_3std2io5error5ErrorECs*_6notify*
+      .text*._RINvNtCs*_4core3ptr13drop_in_placeNtNtNtCs*_4rmcp5model4tool4ToolECs*_18hubport_connectors*
+      .text*._RINvNtCs*_4core3ptr13drop_in_placeSINtNtCs*_5alloc5boxed3BoxDINtNtNtB*_3ops8function6FnOnceuEp6OutputuNtNtB*_6marker4SendEL_EECs*_3std*
+      .text*._RINvNtCs*_4core3ptr13drop_in_placeTINtNtNtCs*_5tokio6future10maybe_done9MaybeDoneNCNvMs_NtNtCs*_18hubport_connectors7session13notificationsNtB*_9Forwarder12relay_events0EIB*_NCNvB*_8catch_up0EIB*_NCNvB*_6rescan0EEEB*_*
+      .text*._RINvNtCs*_4core3ptr13drop_in_placeTNCINvMs2_NtNtCs*_5tokio4sync5watchINtB*_8ReceiverNtNtCs*_18hubport_connectors6status9RootStateE8wait_forNCNCINvMNtNtB*_10filesystem5mountNtB*_5Mount3runINtNtB*_6option6OptionINtNtCs*_5alloc4sync3ArcNtNtB*_5index5IndexEENCNCNCNCNvB*_9start_all0s0_000E0s0_0E0QINtNtB*_3pin3PinQINtNtNtNtCs*_12futures_util6future6future4fuse4FuseNCB*_0EENCNvMNtB*_9semaphoreNtB*_9Semaphore13acquire_owned0EEB*_*
+      .text*._RINvNtCs*_4core3ptr13drop_in_placeTNCNvMs2_NtNtCs*_5tokio4sync5watchINtB*_8ReceiverNtNtCs*_18hubport_connectors4gate5StateE7changed0NCNCNvNtNtB*_7session13notifications7forward0s_0EEB*_*
+      .text*._RINvNtNtCs*_3std3sys9backtrace28___rust_begin_short_backtraceNCNCNCINvNtNtB*_6thread9lifecycle15spawn_uncheckedNCNvMNtNtCs*_14hubport_engine6policy7foldersNtB*_6Policy13check_folders0uEs_000uEB*_*
+      .text*._RINvNtNtCs*_3std3sys9backtrace28___rust_begin_short_backtraceNCNCNCINvNtNtB*_6thread9lifecycle15spawn_uncheckedNCNvMs5_NtNtNtCs*_5tokio7runtime8blocking4poolNtB*_7Spawner12spawn_thread0uEs_000uEB*_*
+      .text*._RINvNtNtCs*_3std3sys9backtrace28___rust_begin_short_backtraceNCNCNCINvNtNtB*_6thread9lifecycle15spawn_uncheckedNCNvMs_NtCs*_6notify7inotifyNtB*_9EventLoop3run0uEs_000uEB*_*
+      .text*._RINvNtNtCs*_3std3sys9backtrace28___rust_begin_short_backtraceNCNCNCINvNtNtB*_6thread9lifecycle15spawn_uncheckedNCNvNtCs*_7hubport5serve18warn_in_background0uEs_000uEB*_*
+      .text*._RINvNtNtCs*_3std3sys9backtrace28___rust_begin_short_backtraceNCNCNCINvNtNtB*_6thread9lifecycle15spawn_uncheckedNCNvNtNtCs*_18hubport_connectors5forms7overlap7reaches0uEs_000uEB*_*
+      .text*._RINvNtNtCs*_3std3sys9backtrace28___rust_begin_short_backtraceNCNvMNtCs*_14hubport_engine7overlapNtB*_12Announcement7publish0INtNtCs*_4core6result6ResultINtNtB*_6option6OptionNtNtNtCs*_18hubport_connectors5forms6claims5ClaimENtNtNtB*_2io5error5ErrorEEB*_*
+      .text*._RINvNtNtCs*_3std3sys9backtrace28___rust_begin_short_backtraceNCNvMs0_NtNtCs*_18hubport_connectors10filesystem5watchNtNtB*_5mount5Mount13keep_watching0uEB*_*
+      .text*._RINvNtNtCs*_3std3sys9backtrace28___rust_begin_short_backtraceNCNvMs5_NtNtNtCs*_5tokio7runtime8blocking4poolNtB*_7Spawner12spawn_thread0uEB*_*
+      .text*._RINvNtNtCs*_3std3sys9backtrace28___rust_begin_short_backtraceNCNvMs_NtCs*_6notify7inotifyNtB*_9EventLoop3run0uEB*_*
+      .text*._RINvNtNtCs*_3std3sys9backtrace28___rust_begin_short_backtraceNCNvNtCs*_7hubport5serve18warn_in_background0uEB*_*
+      .text*._RINvNtNtCs*_3std3sys9backtrace28___rust_begin_short_backtraceNCNvNtNtCs*_18hubport_connectors10filesystem5watch14drop_elsewhere0uEB*_*
+      .text*._RINvNtNtCs*_4rmcp5model10serde_impl20extensions_with_metaNtNtB*_4meta22NotificationMetaObjectECs*_18hubport_connectors*
+      .text*._RINvNtNtNtCs*_5tokio7runtime4task3raw15try_read_outputINtNtNtB*_8blocking4task12BlockingTaskNCNCINvMNtNtCs*_18hubport_connectors10filesystem5mountNtB*_5Mount3runuNCNCNvB*_7recheck00E0s_0ENtNtB*_8schedule16BlockingScheduleEB*_*
+      .text*._RINvNtNtNtCs*_5tokio7runtime4task3raw21drop_join_handle_slowINtNtNtB*_8blocking4task12BlockingTaskNCNCINvMNtNtCs*_18hubport_connectors10filesystem5mountNtB*_5Mount3runuNCNCNvB*_7recheck00E0s_0ENtNtB*_8schedule16BlockingScheduleEB*_*
+      .text*._RINvNtNtNtCs*_5tokio7runtime4task3raw4pollINtNtCs*_4core3pin3PinINtNtCs*_5alloc5boxed3BoxNCINvMs7_NtNtCs*_10tokio_util4sync18cancellation_tokenNtB*_17CancellationToken25run_until_cancelled_ownedNCNvNtNtCs*_18hubport_connectors7session13notifications7forward0E0EEINtNtB*_4sync3ArcNtNtNtB*_9scheduler14current_thread6HandleEEB*_*
+      .text*._RINvNtNtNtCs*_5tokio7runtime4task3raw4pollINtNtCs*_7tracing10instrument12InstrumentedNCNCINvNtCs*_4rmcp7service11serve_innerNtNtB*_6server10RoleServerNtNtCs*_18hubport_connectors7session7SessionINtNtB*_9transport7StreamsINtNtNtB*_9transport8async_rw16AsyncRwTransportB*_INtNtCs*_5alloc5boxed3BoxDNtNtNtB*_2io10async_read9AsyncReadNtNtCs*_4core6marker5UnpinNtB*_4SendEL_ENtNtNtB*_4util3mem12DuplexStreamEEE0s7_0EINtNtB*_4sync3ArcNtNtNtB*_9scheduler14current_thread6HandleEEB*_*
+      .text*._RINvNtNtNtCs*_5tokio7runtime4task3raw4pollINtNtNtB*_8blocking4task12BlockingTaskNCNCINvMNtNtCs*_18hubport_connectors10filesystem5mountNtB*_5Mount3runuNCNCNvB*_7recheck00E0s_0ENtNtB*_8schedule16BlockingScheduleEB*_*
+      .text*._RINvNtNtNtCs*_5tokio7runtime4task3raw4pollINtNtNtB*_8blocking4task12BlockingTaskNCNCNvMNtCs*_18hubport_connectors10filesystemNtB*_10Filesystem6settle00ENtNtB*_8schedule16BlockingScheduleEB*_*
+      .text*._RINvNtNtNtCs*_5tokio7runtime4task3raw4pollINtNtNtB*_8blocking4task12BlockingTaskNCNCNvMNtNtCs*_18hubport_connectors10filesystem5mountNtB*_5Mount5probe00ENtNtB*_8schedule16BlockingScheduleEB*_*
+      .text*._RINvNtNtNtCs*_5tokio7runtime4task3raw4pollNCNvMNtNtCs*_18hubport_connectors10filesystem5mountNtB*_5Mount7recheck0INtNtCs*_5alloc4sync3ArcNtNtNtB*_9scheduler14current_thread6HandleEEB*_*
+      .text*._RINvNtNtNtCs*_5tokio7runtime4task3raw7deallocINtNtNtB*_8blocking4task12BlockingTaskNCNCINvMNtNtCs*_18hubport_connectors10filesystem5mountNtB*_5Mount3runuNCNCNvB*_7recheck00E0s_0ENtNtB*_8schedule16BlockingScheduleEB*_*
+      .text*._RINvNtNtNtNtCs*_3std3sys12thread_local6native4lazy7destroyINtNtCs*_4core4cell4CellINtNtB*_6option6OptionNtNtNtNtB*_4sync4mpmc7context7ContextEEECs*_6notify*
+      .text*._RINvNtNtNtNtCs*_4core5slice4sort6shared9smallsort25insertion_sort_shift_leftTNtNtCs*_5alloc6string6StringNtNtCs*_10serde_json5value5ValueENCINvMNtB*_5sliceSB*_7sort_byNCINvXs1o_NtNtNtB*_11collections5btree3mapINtB*_8BTreeMapB*_B*_EINtNtNtNtB*_4iter6traits7collect12FromIteratorB*_E9from_iterINtNtNtB*_8adapters3map3MapIB*_IB*_INtNtB*_4iter4IterTReB*_EENCNvMs1_NtCs*_18hubport_connectors4toolNtB*_9Arguments3all0ENCNCNvNtNtB*_9knowledge5tools8dispatch00ENCINvXsa_NtB*_4fromB*_IB*_B*_E9from_iterB*_E0EE0E0EB*_*
+      .text*._RINvXNtNtCs*_10serde_json5value3serNtB*_5ValueNtNtCs*_10serde_core3ser9Serialize9serializeNtB*_10SerializerECs*_18hubport_connectors*
+      .text*._RINvXNtNtCs*_10serde_json5value3serNtB*_5ValueNtNtCs*_10serde_core3ser9Serialize9serializeQINtNtB*_3ser10SerializerQINtNtCs*_5alloc3vec3VechEEECs*_18hubport_connectors*
+      .text*._RINvXNvNtCs*_4rmcp5models3J_1__NtB*_18ClientNotificationNtNtCs*_10serde_core2de11Deserialize11deserializeINtNtNtCs*_5serde7private2de19FlatMapDeserializerNtNtCs*_10serde_json5error5ErrorEECs*_18hubport_connectors*
+      .text*._RINvXs0_NtNtCs*_4rmcp5model10serde_implINtB*_7RequestNtB*_21CallToolRequestMethodNtB*_21CallToolRequestParamsENtNtCs*_10serde_core2de11Deserialize11deserializeINtNtNtNtCs*_5serde7private2de7content22ContentRefDeserializerNtNtCs*_10serde_json5error5ErrorEECs*_18hubport_connectors*
+      .text*._RINvXs0_NtNtCs*_4rmcp5model10serde_implINtB*_7RequestNtB*_22GetPromptRequestMethodNtB*_22GetPromptRequestParamsENtNtCs*_10serde_core2de11Deserialize11deserializeINtNtNtNtCs*_5serde7private2de7content22ContentRefDeserializerNtNtCs*_10serde_json5error5ErrorEECs*_18hubport_connectors*
+      .text*._RINvXs0_NtNtCs*_4rmcp5model10serde_implINtB*_7RequestNtB*_22SubscribeRequestMethodNtB*_22SubscribeRequestParamsENtNtCs*_10serde_core2de11Deserialize11deserializeINtNtNtNtCs*_5serde7private2de7content22ContentRefDeserializerNtNtCs*_10serde_json5error5ErrorEECs*_18hubport_connectors*
+      .text*._RINvXs0_NtNtCs*_4rmcp5model10serde_implINtB*_7RequestNtB*_24UnsubscribeRequestMethodNtB*_24UnsubscribeRequestParamsENtNtCs*_10serde_core2de11Deserialize11deserializeINtNtNtNtCs*_5serde7private2de7content22ContentRefDeserializerNtNtCs*_10serde_json5error5ErrorEECs*_18hubport_connectors*
+      .text*._RINvXs0_NtNtCs*_4rmcp5model10serde_implINtB*_7RequestNtB*_25ReadResourceRequestMethodNtB*_25ReadResourceRequestParamsENtNtCs*_10serde_core2de11Deserialize11deserializeINtNtNtNtCs*_5serde7private2de7content22ContentRefDeserializerNtNtCs*_10serde_json5error5ErrorEECs*_18hubport_connectors*
+      .text*._RINvXs0_NtNtCs*_4rmcp5model10serde_implINtB*_7RequestNtB*_32SubscriptionsListenRequestMethodNtB*_32SubscriptionsListenRequestParamsENtNtCs*_10serde_core2de11Deserialize11deserializeINtNtNtNtCs*_5serde7private2de7content22ContentRefDeserializerNtNtCs*_10serde_json5error5ErrorEECs*_18hubport_connectors*
+      .text*._RINvXs1h_NtCs*_3std4pathNtB*_4PathNtNtCs*_4core4hash4Hash4hashNtNtNtB*_4hash6random13DefaultHasherECs*_6notify*
+      .text*._RINvXs2_NtNtCs*_4rmcp5model10serde_implINtB*_20RequestOptionalParamNtB*_22ListToolsRequestMethodNtB*_22PaginatedRequestParamsENtNtCs*_10serde_core2de11Deserialize11deserializeINtNtNtNtCs*_5serde7private2de7content22ContentRefDeserializerNtNtCs*_10serde_json5error5ErrorEECs*_18hubport_connectors*
+      .text*._RINvXs2_NtNtCs*_4rmcp5model10serde_implINtB*_20RequestOptionalParamNtB*_24ListPromptsRequestMethodNtB*_22PaginatedRequestParamsENtNtCs*_10serde_core2de11Deserialize11deserializeINtNtNtNtCs*_5serde7private2de7content22ContentRefDeserializerNtNtCs*_10serde_json5error5ErrorEECs*_18hubport_connectors*
+      .text*._RINvXs2_NtNtCs*_4rmcp5model10serde_implINtB*_20RequestOptionalParamNtB*_26ListResourcesRequestMethodNtB*_22PaginatedRequestParamsENtNtCs*_10serde_core2de11Deserialize11deserializeINtNtNtNtCs*_5serde7private2de7content22ContentRefDeserializerNtNtCs*_10serde_json5error5ErrorEECs*_18hubport_connectors*
+      .text*._RINvXs2_NtNtCs*_4rmcp5model10serde_implINtB*_20RequestOptionalParamNtB*_34ListResourceTemplatesRequestMethodNtB*_22PaginatedRequestParamsENtNtCs*_10serde_core2de11Deserialize11deserializeINtNtNtNtCs*_5serde7private2de7content22ContentRefDeserializerNtNtCs*_10serde_json5error5ErrorEECs*_18hubport_connectors*
+      .text*._RINvXs3_NtCs*_10serde_core2deINtNtCs*_4core6marker11PhantomDataNtNtCs*_4rmcp5model21CallToolRequestMethodENtB*_15DeserializeSeed11deserializeINtNtNtNtCs*_5serde7private2de7content22ContentRefDeserializerNtNtCs*_10serde_json5error5ErrorEECs*_18hubport_connectors*
+      .text*._RINvXs3_NtCs*_10serde_core2deINtNtCs*_4core6marker11PhantomDataNtNtCs*_4rmcp5model21CompleteRequestMethodENtB*_15DeserializeSeed11deserializeINtNtNtNtCs*_5serde7private2de7content22ContentRefDeserializerNtNtCs*_10serde_json5error5ErrorEECs*_18hubport_connectors*
+      .text*._RINvXs3_NtCs*_10serde_core2deINtNtCs*_4core6marker11PhantomDataNtNtCs*_4rmcp5model21DiscoverRequestMethodENtB*_15DeserializeSeed11deserializeINtNtNtNtCs*_5serde7private2de7content22ContentRefDeserializerNtNtCs*_10serde_json5error5ErrorEECs*_18hubport_connectors*
+      .text*._RINvXs3_NtCs*_10serde_core2deINtNtCs*_4core6marker11PhantomDataNtNtCs*_4rmcp5model21SetLevelRequestMethodENtB*_15DeserializeSeed11deserializeINtNtNtNtCs*_5serde7private2de7content22ContentRefDeserializerNtNtCs*_10serde_json5error5ErrorEECs*_18hubport_connectors*
+      .text*._RINvXs3_NtCs*_10serde_core2deINtNtCs*_4core6marker11PhantomDataNtNtCs*_4rmcp5model22GetPromptRequestMethodENtB*_15DeserializeSeed11deserializeINtNtNtNtCs*_5serde7private2de7content22ContentRefDeserializerNtNtCs*_10serde_json5error5ErrorEECs*_18hubport_connectors*
+      .text*._RINvXs3_NtCs*_10serde_core2deINtNtCs*_4core6marker11PhantomDataNtNtCs*_4rmcp5model22ListToolsRequestMethodENtB*_15DeserializeSeed11deserializeINtNtNtNtCs*_5serde7private2de7content22ContentRefDeserializerNtNtCs*_10serde_json5error5ErrorEECs*_18hubport_connectors*
+      .text*._RINvXs3_NtCs*_10serde_core2deINtNtCs*_4core6marker11PhantomDataNtNtCs*_4rmcp5model22SubscribeRequestMethodENtB*_15DeserializeSeed11deserializeINtNtNtNtCs*_5serde7private2de7content22ContentRefDeserializerNtNtCs*_10serde_json5error5ErrorEECs*_18hubport_connectors*
+      .text*._RINvXs3_NtCs*_10serde_core2deINtNtCs*_4core6marker11PhantomDataNtNtCs*_4rmcp5model24ListPromptsRequestMethodENtB*_15DeserializeSeed11deserializeINtNtNtNtCs*_5serde7private2de7content22ContentRefDeserializerNtNtCs*_10serde_json5error5ErrorEECs*_18hubport_connectors*
+      .text*._RINvXs3_NtCs*_10serde_core2deINtNtCs*_4core6marker11PhantomDataNtNtCs*_4rmcp5model24UnsubscribeRequestMethodENtB*_15DeserializeSeed11deserializeINtNtNtNtCs*_5serde7private2de7content22ContentRefDeserializerNtNtCs*_10serde_json5error5ErrorEECs*_18hubport_connectors*
+      .text*._RINvXs3_NtCs*_10serde_core2deINtNtCs*_4core6marker11PhantomDataNtNtCs*_4rmcp5model25ReadResourceRequestMethodENtB*_15DeserializeSeed11deserializeINtNtNtNtCs*_5serde7private2de7content22ContentRefDeserializerNtNtCs*_10serde_json5error5ErrorEECs*_18hubport_connectors*
+      .text*._RINvXs3_NtCs*_10serde_core2deINtNtCs*_4core6marker11PhantomDataNtNtCs*_4rmcp5model26ListResourcesRequestMethodENtB*_15DeserializeSeed11deserializeINtNtNtNtCs*_5serde7private2de7content22ContentRefDeserializerNtNtCs*_10serde_json5error5ErrorEECs*_18hubport_connectors*
+      .text*._RINvXs3_NtCs*_10serde_core2deINtNtCs*_4core6marker11PhantomDataNtNtCs*_4rmcp5model26ProgressNotificationMethodENtB*_15DeserializeSeed11deserializeINtNtNtNtCs*_5serde7private2de7content22ContentRefDeserializerNtNtCs*_10serde_json5error5ErrorEECs*_18hubport_connectors*
+      .text*._RINvXs3_NtCs*_10serde_core2deINtNtCs*_4core6marker11PhantomDataNtNtCs*_4rmcp5model27CancelledNotificationMethodENtB*_15DeserializeSeed11deserializeINtNtNtNtCs*_5serde7private2de7content22ContentRefDeserializerNtNtCs*_10serde_json5error5ErrorEECs*_18hubport_connectors*
+      .text*._RINvXs3_NtCs*_10serde_core2deINtNtCs*_4core6marker11PhantomDataNtNtCs*_4rmcp5model29InitializedNotificationMethodENtB*_15DeserializeSeed11deserializeINtNtNtNtCs*_5serde7private2de7content22ContentRefDeserializerNtNtCs*_10serde_json5error5ErrorEECs*_18hubport_connectors*
+      .text*._RINvXs3_NtCs*_10serde_core2deINtNtCs*_4core6marker11PhantomDataNtNtCs*_4rmcp5model32SubscriptionsListenRequestMethodENtB*_15DeserializeSeed11deserializeINtNtNtNtCs*_5serde7private2de7content22ContentRefDeserializerNtNtCs*_10serde_json5error5ErrorEECs*_18hubport_connectors*
+      .text*._RINvXs3_NtCs*_10serde_core2deINtNtCs*_4core6marker11PhantomDataNtNtCs*_4rmcp5model34ListResourceTemplatesRequestMethodENtB*_15DeserializeSeed11deserializeINtNtNtNtCs*_5serde7private2de7content22ContentRefDeserializerNtNtCs*_10serde_json5error5ErrorEECs*_18hubport_connectors*
+      .text*._RINvXs4_NtCs*_10serde_json6numberNtB*_6NumberNtNtCs*_10serde_core3ser9Serialize9serializeQINtNtB*_3ser10SerializerQINtNtCs*_5alloc3vec3VechEEECs*_18hubport_connectors*
+      .text*._RINvXs4_NtNtCs*_10serde_json5value3serNtB*_12SerializeMapNtNtCs*_10serde_core3ser12SerializeMap15serialize_valueNtB*_5ValueECs*_18hubport_connectors*
+      .text*._RINvXs6_NtCs*_10serde_json3serINtB*_8CompoundQINtNtCs*_5alloc3vec3VechENtB*_16CompactFormatterENtNtCs*_10serde_core3ser12SerializeMap13serialize_keyNtNtB*_6string6StringECs*_18hubport_connectors*
+      .text*._RINvXs6_NtCs*_10serde_json5errorNtB*_5ErrorNtNtCs*_10serde_core2de5Error6customReECs*_18hubport_connectors*
+      .text*._RINvXs7_NtCs*_10serde_json3mapINtB*_3MapNtNtCs*_5alloc6string6StringNtNtB*_5value5ValueENtNtCs*_10serde_core3ser9Serialize9serializeNtNtB*_3ser10SerializerECs*_18hubport_connectors*
+      .text*._RINvXs7_NtCs*_10serde_json3serINtB*_8CompoundQINtNtCs*_5alloc3vec3VechENtB*_16CompactFormatterENtNtCs*_10serde_core3ser15SerializeStruct15serialize_fieldINtNtB*_6borrow3CoweEECs*_18hubport_connectors*
+      .text*._RINvXs7_NtCs*_10serde_json3serINtB*_8CompoundQINtNtCs*_5alloc3vec3VechENtB*_16CompactFormatterENtNtCs*_10serde_core3ser15SerializeStruct15serialize_fieldmECs*_18hubport_connectors*
+      .text*._RINvXsu_NtNtCs*_10serde_core3ser5implsNtNtCs*_3std4path7PathBufNtB*_9Serialize9serializeQINtNtCs*_10serde_json3ser10SerializerQINtNtCs*_5alloc3vec3VechEEECs*_18hubport_connectors*
+      .text*._RINvYNtNtNtCs*_10serde_json5value3ser12SerializeMapNtNtCs*_10serde_core3ser12SerializeMap15serialize_entryNtNtCs*_5alloc6string6StringNtB*_5ValueECs*_18hubport_connectors*
+      .text*._RINvYNtNtNtCs*_3std4hash6random11RandomStateNtNtCs*_4core4hash11BuildHasher8hash_oneRNtNtB*_4path7PathBufECs*_6notify*
+      .text*._RINvYNtNtNtCs*_3std4hash6random11RandomStateNtNtCs*_4core4hash11BuildHasher8hash_oneRNtNtCs*_7inotify7watches15WatchDescriptorECs*_6notify*
+      .text*._RINvYQINtNtCs*_10serde_json3ser10SerializerQINtNtCs*_5alloc3vec3VechEENtNtCs*_10serde_core3ser10Serializer11collect_seqRIB*_NtNtB*_5value5ValueEECs*_18hubport_connectors*
+      .text*._RNCINvMs0_NtNtCs*_3std4sync4onceNtB*_4Once15call_once_forceNCNvMNtB*_9lazy_lockINtB*_8LazyLockINtNtNtCs*_5tokio4sync9broadcast6SenderNtNtNtCs*_18hubport_connectors10filesystem5watch5EventEE5force0E0B*_*
+      .text*._RNCINvNtNtCs*_5tokio4sync5watch12changed_implNtNtCs*_18hubport_connectors6status9RootStateE0B*_*
+      .text*._RNCINvNtNtCs*_5tokio4sync5watch12changed_implNtNtNtCs*_18hubport_connectors7session13notifications9InterestsE0B*_*
+      .text*._RNCNCNCNvNtNtCs*_18hubport_connectors7session13notifications7forward0s_00B*_*
+      .text*._RNCNvMNtCs*_14hubport_engine6policyNtB*_6Policy4bind0B*_*
+      .text*._RNCNvMNtNtCs*_18hubport_connectors10filesystem5mountNtB*_5Mount7recheck0B*_*
+      .text*._RNCNvMs1_NtNtNtCs*_3std4sync4mpmc4listINtB*_7ChannelINtNtCs*_4core6result6ResultuNtNtCs*_6notify5error16UpdatePathsErrorEE4recvs_0B*_*
+      .text*._RNCNvNtNtCs*_18hubport_connectors10filesystem5watch10next_event0B*_*
+      .text*._RNCNvNtNtCs*_18hubport_connectors7session13notifications7forward0B*_*
+      .text*._RNSNvYNCINvNtNtCs*_3std6thread9lifecycle15spawn_uncheckedNCNvMNtCs*_14hubport_engine7overlapNtB*_12Announcement7publish0INtNtCs*_4core6result6ResultINtNtB*_6option6OptionNtNtNtCs*_18hubport_connectors5forms6claims5ClaimENtNtNtB*_2io5error5ErrorEEs_0INtNtNtB*_3ops8function6FnOnceuE9call_once6vtableB*_*
+      .text*._RNSNvYNCINvNtNtCs*_3std6thread9lifecycle15spawn_uncheckedNCNvMs0_NtNtCs*_18hubport_connectors10filesystem5watchNtNtB*_5mount5Mount13keep_watching0uEs_0INtNtNtCs*_4core3ops8function6FnOnceuE9call_once6vtableB*_*
+      .text*._RNSNvYNCINvNtNtCs*_3std6thread9lifecycle15spawn_uncheckedNCNvMs5_NtNtNtCs*_5tokio7runtime8blocking4poolNtB*_7Spawner12spawn_thread0uEs_0INtNtNtCs*_4core3ops8function6FnOnceuE9call_once6vtableB*_*
+      .text*._RNSNvYNCINvNtNtCs*_3std6thread9lifecycle15spawn_uncheckedNCNvMs_NtCs*_6notify7inotifyNtB*_9EventLoop3run0uEs_0INtNtNtCs*_4core3ops8function6FnOnceuE9call_once6vtableB*_*
+      .text*._RNSNvYNCINvNtNtCs*_3std6thread9lifecycle15spawn_uncheckedNCNvNtCs*_7hubport5serve18warn_in_background0uEs_0INtNtNtCs*_4core3ops8function6FnOnceuE9call_once6vtableB*_*
+      .text*._RNSNvYNCINvNtNtCs*_3std6thread9lifecycle15spawn_uncheckedNCNvNtNtCs*_18hubport_connectors10filesystem5watch14drop_elsewhere0uEs_0INtNtNtCs*_4core3ops8function6FnOnceuE9call_once6vtableB*_*
+      .text*._RNvMNtCs*_18hubport_connectors4gateNtB*_4Gate10list_tools*
+      .text*._RNvMNtCs*_18hubport_connectors4hostNtB*_4Host11allows_root*
+      .text*._RNvMNtCs*_18hubport_connectors6configNtB*_15ConnectorConfig8warnings*
+      .text*._RNvMNtCs*_3mio5wakerNtB*_5Waker4wake*
+      .text*._RNvMNtCs*_4jiff9timestampNtB*_9Timestamp3now*
+      .text*._RNvMNtCs*_7inotify7inotifyNtB*_7Inotify11read_events*
+      .text*._RNvMNtCs*_7inotify7inotifyNtB*_7Inotify4init*
+      .text*._RNvMNtCs*_9hashbrown11rustc_entryINtNtB*_3map7HashMapNtNtCs*_7inotify7watches15WatchDescriptorINtNtCs*_5alloc3vec3VecNtNtCs*_3std4path7PathBufENtNtNtB*_4hash6random11RandomStateE11rustc_entryCs*_6notify*
+      .text*._RNvMNtNtCs*_14hubport_engine6policy7foldersNtB*_6Policy13allows_folder*
+      .text*._RNvMNtNtCs*_18hubport_connectors10filesystem5indexNtB*_8Indexing4mark*
+      .text*._RNvMNtNtCs*_18hubport_connectors10filesystem5mountNtB*_5Mount4open*
+      .text*._RNvMNtNtCs*_18hubport_connectors10filesystem5mountNtB*_5Mount7recheck*
+      .text*._RNvMNtNtCs*_18hubport_connectors10filesystem5mountNtB*_5Mount8note_key*
+      .text*._RNvMNtNtCs*_18hubport_connectors10filesystem5mountNtB*_5Mount9last_seen*
+      .text*._RNvMNtNtCs*_18hubport_connectors10filesystem5mountNtB*_5Mount9set_state*
+      .text*._RNvMNtNtCs*_18hubport_connectors7confine4rootNtB*_4Root8is_empty*
+      .text*._RNvMNtNtCs*_5tokio4sync9semaphoreNtB*_9Semaphore17available_permits*
+      .text*._RNvMNtNtCs*_5tokio4util9wake_listNtB*_8WakeList8wake_all*
+      .text*._RNvMNtNtNtCs*_3mio3sys4unix5wakerNtB*_5Waker4wake*
+      .text*._RNvMNtNtNtCs*_3std4sync4mpmc5wakerNtB*_5Waker6notify*
+      .text*._RNvMNtNtNtCs*_3std4sync4mpmc7contextNtB*_7Context3new*
+      .text*._RNvMNtNtNtCs*_5tokio4sync5watch10big_notifyNtB*_9BigNotify8notified*
+      .text*._RNvMNtNtNtCs*_5tokio7runtime4task5stateNtB*_5State4load*
+      .text*._RNvMNtNtNtNtCs*_3std3sys4sync5mutex5futexNtB*_5Mutex14lock_contended*
+      .text*._RNvMNtNtNtNtCs*_3std3sys4sync7condvar5futexNtB*_7Condvar12wait_timeout*
+      .text*._RNvMNtNtNtNtCs*_3std3sys4sync7condvar5futexNtB*_7Condvar21wait_optional_timeout*
+      .text*._RNvMs0_NtCs*_6notify7inotifyNtB*_14INotifyWatcher18from_event_handler*
+      .text*._RNvMs0_NtNtCs*_18hubport_connectors10filesystem5watchNtNtB*_5mount5Mount5watch*
+      .text*._RNvMs0_NtNtNtCs*_3std4sync4mpmc5wakerNtB*_9SyncWaker10disconnect*
+      .text*._RNvMs0_NtNtNtCs*_3std4sync4mpmc5wakerNtB*_9SyncWaker6notify*
+      .text*._RNvMs0_NtNtNtCs*_3std4sync4mpmc5wakerNtB*_9SyncWaker8register*
+      .text*._RNvMs0_NtNtNtCs*_5tokio7runtime4task7harnessINtB*_7HarnessINtNtCs*_4core3pin3PinINtNtCs*_5alloc5boxed3BoxNCINvMs7_NtNtCs*_10tokio_util4sync18cancellation_tokenNtB*_17CancellationToken25run_until_cancelled_ownedNCNvNtNtCs*_18hubport_connectors7session13notifications7forward0E0EEINtNtB*_4sync3ArcNtNtNtB*_9scheduler14current_thread6HandleEE8completeB*_*
+      .text*._RNvMs0_NtNtNtCs*_5tokio7runtime4task7harnessINtB*_7HarnessINtNtCs*_7tracing10instrument12InstrumentedNCNCINvNtCs*_4rmcp7service11serve_innerNtNtB*_6server10RoleServerNtNtCs*_18hubport_connectors7session7SessionINtNtB*_9transport7StreamsINtNtNtB*_9transport8async_rw16AsyncRwTransportB*_INtNtCs*_5alloc5boxed3BoxDNtNtNtB*_2io10async_read9AsyncReadNtNtCs*_4core6marker5UnpinNtB*_4SendEL_ENtNtNtB*_4util3mem12DuplexStreamEEE0s7_0EINtNtB*_4sync3ArcNtNtNtB*_9scheduler14current_thread6HandleEE8completeB*_*
+      .text*._RNvMs0_NtNtNtCs*_5tokio7runtime4task7harnessINtB*_7HarnessINtNtNtB*_8blocking4task12BlockingTaskNCNCINvMNtNtCs*_18hubport_connectors10filesystem5mountNtB*_5Mount3runuNCNCNvB*_7recheck00E0s_0ENtNtB*_8schedule16BlockingScheduleE8completeB*_*
+      .text*._RNvMs0_NtNtNtCs*_5tokio7runtime4task7harnessINtB*_7HarnessINtNtNtB*_8blocking4task12BlockingTaskNCNCNvMNtCs*_18hubport_connectors10filesystemNtB*_10Filesystem6settle00ENtNtB*_8schedule16BlockingScheduleE8completeB*_*
+      .text*._RNvMs0_NtNtNtCs*_5tokio7runtime4task7harnessINtB*_7HarnessINtNtNtB*_8blocking4task12BlockingTaskNCNCNvMNtNtCs*_18hubport_connectors10filesystem5mountNtB*_5Mount5probe00ENtNtB*_8schedule16BlockingScheduleE8completeB*_*
+      .text*._RNvMs0_NtNtNtCs*_5tokio7runtime4task7harnessINtB*_7HarnessNCNvMNtNtCs*_18hubport_connectors10filesystem5mountNtB*_5Mount7recheck0INtNtCs*_5alloc4sync3ArcNtNtNtB*_9scheduler14current_thread6HandleEE8completeB*_*
+      .text*._RNvMs16_NtCs*_3std4pathNtB*_4Path12__starts_with*
+      .text*._RNvMs16_NtCs*_3std4pathNtB*_4Path15__with_extension*
+      .text*._RNvMs16_NtCs*_3std4pathNtB*_4Path6is_dir*
+      .text*._RNvMs16_NtCs*_3std4pathNtB*_4Path6parent*
+      .text*._RNvMs2_NtCs*_3std2fsNtB*_4File11lock_shared*
+      .text*._RNvMs2_NtNtCs*_3std4sync4mpmcINtB*_6SenderINtNtCs*_4core6result6ResultuNtNtCs*_6notify5error5ErrorEE4sendB*_*
+      .text*._RNvMs2_NtNtCs*_3std4sync4mpmcINtB*_6SenderNtNtCs*_6notify7inotify12EventLoopMsgE4sendB*_*
+      .text*._RNvMs3_NtCs*_5alloc7raw_vecINtB*_6RawVecNtNtNtNtCs*_3std4sync4mpmc5waker5EntryE8grow_oneCs*_6notify*
+      .text*._RNvMs3_NtCs*_5alloc7raw_vecINtB*_6RawVecNtNvNtCs*_6notify7inotify9walk_dirs4StepE8grow_oneB*_*
+      .text*._RNvMs3_NtCs*_5alloc7raw_vecINtB*_6RawVecTyyEE8grow_oneCs*_6notify*
+      .text*._RNvMs3_NtNtCs*_4core3ffi5c_strNtB*_4CStr6to_str*
+      .text*._RNvMs4_NtCs*_5alloc7raw_vecNtB*_11RawVecInner11finish_growCs*_6notify*
+      .text*._RNvMs4_NtNtCs*_5tokio4sync9broadcastINtB*_6SharedNtNtNtCs*_18hubport_connectors10filesystem5watch5EventE9notify_rxB*_*
+      .text*._RNvMs4_NtNtNtCs*_5tokio7runtime4task4coreINtB*_4CoreINtNtCs*_7tracing10instrument12InstrumentedNCNCINvNtCs*_4rmcp7service11serve_innerNtNtB*_6server10RoleServerNtNtCs*_18hubport_connectors7session7SessionINtNtB*_9transport7StreamsINtNtNtB*_9transport8async_rw16AsyncRwTransportB*_INtNtCs*_5alloc5boxed3BoxDNtNtNtB*_2io10async_read9AsyncReadNtNtCs*_4core6marker5UnpinNtB*_4SendEL_ENtNtNtB*_4util3mem12DuplexStreamEEE0s7_0EINtNtB*_4sync3ArcNtNtNtB*_9scheduler14current_thread6HandleEE9set_stageB*_*
+      .text*._RNvMs5_NtCs*_3std4timeNtB*_10SystemTime14duration_since*
+      .text*._RNvMs5_NtCs*_3std4timeNtB*_10SystemTime3now*
+      .text*._RNvMs6_NtNtNtNtCs*_5alloc11collections5btree3map5entryINtB*_11VacantEntryNtNtB*_6string6StringNtNtCs*_10serde_json5value5ValueE12insert_entryB*_*
+      .text*._RNvMs_NtCs*_18hubport_connectors4toolNtB*_9Signature8describe*
+      .text*._RNvMs_NtCs*_6notify7inotifyNtB*_9EventLoop14handle_inotify*
+      .text*._RNvMs_NtCs*_6notify7inotifyNtB*_9EventLoop15handle_messages*
+      .text*._RNvMs_NtCs*_6notify7inotifyNtB*_9EventLoop16add_single_watch*
+      .text*._RNvMs_NtCs*_6notify7inotifyNtB*_9EventLoop9add_watch*
+      .text*._RNvMs_NtNtCs*_18hubport_connectors10filesystem5watchNtB*_10Filesystem5watch*
+      .text*._RNvMs_NtNtCs*_18hubport_connectors5forms6claimsNtB*_5Claim3new*
+      .text*._RNvMs_NtNtCs*_3std6thread6threadNtB*_6Thread4park*
+      .text*._RNvMs_NtNtCs*_3std6thread9spawnhookNtB*_15ChildSpawnHooks3run*
+      .text*._RNvMs_NtNtCs*_4rmcp5model4toolNtB*_4Tool16with_annotations*
+      .text*._RNvMs_NtNtCs*_6notify4walk9recursiveNtB*_9WalkRoots5entry*
+      .text*._RNvMsa_NtNtCs*_5tokio4sync9broadcastINtB*_8ReceiverNtNtNtCs*_18hubport_connectors10filesystem5watch5EventE8recv_refB*_*
+      .text*._RNvMsd_NtNtCs*_4rmcp5model4metaNtB*_22NotificationMetaObject15subscription_id*
+      .text*._RNvMsg_NtNtCs*_3std4sync4mpmcINtB*_8ReceiverINtNtCs*_4core6result6ResultuNtNtCs*_6notify5error5ErrorEE4recvB*_*
+      .text*._RNvMsi_NtNtNtCs*_5alloc11collections5btree3mapINtB*_8BTreeMapNtNtB*_6string6StringNtNtCs*_10serde_json5value5ValueE6insertCs*_18hubport_connectors*
+      .text*._RNvMsn_NtCs*_5alloc4syncINtB*_3ArcINtNtCs*_10serde_json3map3MapNtNtB*_6string6StringNtNtB*_5value5ValueEE9drop_slowCs*_4rmcp*
+      .text*._RNvMsn_NtCs*_5alloc4syncINtB*_3ArcINtNtNtCs*_5tokio4sync9broadcast6SharedNtNtNtCs*_18hubport_connectors10filesystem5watch5EventEE9drop_slowB*_*
+      .text*._RNvMsn_NtCs*_5alloc4syncINtB*_3ArcNtNtCs*_18hubport_connectors3job3JobE9drop_slowB*_*
+      .text*._RNvMsn_NtCs*_5alloc4syncINtB*_3ArcNtNtNtCs*_18hubport_connectors7confine3sys3DirE9drop_slowB*_*
+      .text*._RNvMsn_NtCs*_5alloc4syncINtB*_3ArcNtNtNtNtCs*_3std3sys2fs4unix12InnerReadDirE9drop_slowB*_*
+      .text*._RNvMsn_NtCs*_5alloc4syncINtB*_3ArcNtNtNtNtCs*_3std4sync4mpmc7context5InnerE9drop_slowCs*_6notify*
+      .text*._RNvMsr_NtCs*_3std4pathNtB*_7PathBuf14__set_extension*
+      .text*._RNvMsz_NtNtNtCs*_5alloc11collections5btree3mapINtB*_8IntoIterNtNtB*_6string6StringyE10dying_nextCs*_18hubport_connectors*
+      .text*._RNvMsz_NtNtNtCs*_5alloc11collections5btree3mapINtB*_8IntoIterNtNtCs*_3std4path7PathBufNtNtCs*_6notify7inotify12WatchRemovalE10dying_nextB*_*
+      .text*._RNvNtCs*_3std7process2id*
+      .text*._RNvNtCs*_6notify5paths13absolute_path*
+      .text*._RNvNtCs*_6notify7inotify15visited_entries*
+      .text*._RNvNtCs*_6notify7inotify9walk_dirs*
+      .text*._RNvNtNtCs*_18hubport_connectors10filesystem6config15is_broad_folder*
+      .text*._RNvNtNtCs*_18hubport_connectors7confine8absolute4real*
+      .text*._RNvNtNtCs*_3std3sys2fs12canonicalize*
+      .text*._RNvNtNtCs*_3std3sys2fs16symlink_metadata*
+      .text*._RNvNtNtCs*_3std3sys2fs6rename*
+      .text*._RNvNtNtCs*_5tokio4task4coop4stop*
+      .text*._RNvNtNtNtCs*_3std3sys2fs4unix12canonicalize*
+      .text*._RNvNtNtNtNtCs*_3std3sys3pal4unix5futex10futex_wake*
+      .text*._RNvNvMs0_NtNtNtCs*_3std3sys6thread4unixNtB*_6Thread3new12thread_start*
+      .text*._RNvNvNtNtNtNtCs*_3std3sys12thread_local5guard3key6enable3run*
+      .text*._RNvXNtCs*_18hubport_connectors9connectorNtNtB*_10filesystem10FilesystemNtB*_6Served10list_toolsB*_*
+      .text*._RNvXNtCs*_4core3anyNtNtCs*_18hubport_connectors10filesystem10FilesystemNtB*_3Any7type_idB*_*
+      .text*._RNvXNtCs*_4core3anyNtNtNtCs*_4rmcp5model4meta22NotificationMetaObjectNtB*_3Any7type_idB*_*
+      .text*._RNvXNtNtNtCs*_3mio3sys4unix8sourcefdNtB*_8SourceFdNtNtNtB*_5event6source6Source8register*
+      .text*._RNvXs0_NtCs*_7tracing10instrumentINtB*_12InstrumentedNCNCINvNtCs*_4rmcp7service11serve_innerNtNtB*_6server10RoleServerNtNtCs*_18hubport_connectors7session7SessionINtNtB*_9transport7StreamsINtNtNtB*_9transport8async_rw16AsyncRwTransportB*_INtNtCs*_5alloc5boxed3BoxDNtNtNtCs*_5tokio2io10async_read9AsyncReadNtNtCs*_4core6marker5UnpinNtB*_4SendEL_ENtNtNtB*_4util3mem12DuplexStreamEEE0s7_0ENtNtNtB*_6future6future6Future4pollB*_*
+      .text*._RNvXs0_NtNtCs*_18hubport_connectors7confine4rootNtB*_4RootNtNtCs*_4core5clone5Clone5clone*
+      .text*._RNvXs0_NtNtNtCs*_4core4iter8adapters3mapINtB*_3MapINtNtB*_6filter6FilterINtNtNtB*_5slice4iter4IterRINtNtCs*_18hubport_connectors4tool4ToolNtNtB*_10filesystem10FilesystemEENCNvXNtB*_9connectorB*_NtB*_6Served10list_tools0ENCB*_s_0ENtNtNtB*_6traits8iterator8Iterator4nextB*_*
+      .text*._RNvXs1_NtCs*_6notify7inotifyNtB*_14INotifyWatcherNtB*_7Watcher10watch_with*
+      .text*._RNvXs1_NtCs*_6notify7inotifyNtB*_14INotifyWatcherNtB*_7Watcher5watch*
+      .text*._RNvXs1_NtNtCs*_4rmcp5model9extensionNtNtB*_4meta22NotificationMetaObjectNtB*_8AnyClone10as_any_mutB*_*
+      .text*._RNvXs2_NtCs*_6notify7inotifyNtB*_14INotifyWatcherNtNtNtCs*_4core3ops4drop4Drop4drop*
+      .text*._RNvXs2_NtNtCs*_10serde_json5value4fromNtB*_5ValueINtNtCs*_4core7convert4FromReE4from*
+      .text*._RNvXs2_NtNtCs*_3std4hash6randomNtB*_13DefaultHasherNtNtCs*_4core4hash6Hasher5write*
+      .text*._RNvXs3_NtNtNtCs*_3std3sys2fd4unixNtB*_8FileDescNtNtNtNtB*_2os2fd5owned4AsFd5as_fd*
+      .text*._RNvXs4_NtNtCs*_10serde_json5value3serNtB*_12SerializeMapNtNtCs*_10serde_core3ser12SerializeMap3end*
+      .text*._RNvXs4_NtNtNtCs*_5tokio7runtime4task4joinINtB*_10JoinHandleINtNtCs*_4core6result6ResultuNtNtCs*_18hubport_connectors5error5ErrorEENtNtNtB*_6future6future6Future4pollB*_*
+      .text*._RNvXs5_NtNtCs*_5alloc3vec5drainINtB*_5DrainNtNtNtNtCs*_3std4sync4mpmc5waker5EntryENtNtNtCs*_4core3ops4drop4Drop4dropCs*_14hubport_engine*
+      .text*._RNvXs8_NtNtNtCs*_4core3fmt3num3impmNtB*_7Display3fmt*
+      .text*._RNvXsB_NtCs*_3std2fsNtB*_7ReadDirNtNtNtNtCs*_4core4iter6traits8iterator8Iterator4next*
+      .text*._RNvXs_NtNtCs*_10serde_json5value3serNtB*_10SerializerNtNtCs*_10serde_core3ser10Serializer13serialize_seq*
+      .text*._RNvXs_NtNtCs*_10serde_json5value5indexeNtB*_5Index15index_or_insert*
+      .text*._RNvXs_NtNtCs*_4core6future6futureINtNtB*_3pin3PinINtNtCs*_5alloc5boxed3BoxNCINvMs7_NtNtCs*_10tokio_util4sync18cancellation_tokenNtB*_17CancellationToken25run_until_cancelled_ownedNCNvNtNtCs*_18hubport_connectors7session13notifications7forward0E0EENtB*_6Future4pollB*_*
+      .text*._RNvXs_NtNtCs*_4core6future6futureINtNtB*_3pin3PinQINtNtNtNtCs*_12futures_util6future6future4fuse4FuseNCNCINvMNtNtCs*_18hubport_connectors10filesystem5mountNtB*_5Mount3runINtNtB*_6option6OptionINtNtCs*_5alloc4sync3ArcNtNtB*_5index5IndexEENCNCNCNCNvB*_9start_all0s0_000E00EENtB*_6Future4pollB*_*
+      .text*._RNvXs_NtNtCs*_5tokio4util9wake_listNtB*_8WakeListNtNtNtCs*_4core3ops4drop4Drop4drop*
+      .text*._RNvXs_NvMs_NtNtCs*_5alloc3ffi5c_strNtB*_7CString3newRShNtB*_11SpecNewImpl13spec_new_impl*
+      .text*._RNvXsb_NtCs*_3std2fsNtB*_4FileNtNtB*_2io5Write5write*
+      .text*._RNvXsb_NtNtNtCs*_3std3sys2fs4unixNtB*_7ReadDirNtNtNtNtCs*_4core4iter6traits8iterator8Iterator4next*
+      .text*._RNvXsc_NtNtNtCs*_3std3sys2fs4unixNtB*_9DirStreamNtNtNtCs*_4core3ops4drop4Drop4drop*
+      .text*._RNvXse_NtNtNtCs*_4core3fmt3num3impxNtB*_7Display3fmt*
+      .text*._RNvXsp_NtNtCs*_4rmcp5model4metaNtB*_18ClientNotificationNtB*_7GetMeta12get_meta_mut*
+      .text*._RNvXsp_NtNtCs*_4rmcp5model4metaNtB*_18ClientNotificationNtB*_7GetMeta8get_meta*
+      .text*._RNvXst_Cs*_4itoamNtB*_8Unsigned3fmt*
+      .text*._RNvYNCNvMNtCs*_18hubport_connectors10filesystemNtB*_10Filesystem5start0INtNtNtCs*_4core3ops8function6FnOnceuE9call_onceB*_*
       .text*._RNvYNtNtCs*_3std2fs4FileNtNtB*_2io5Write9write_allCs*_18hubport_connectors*)
   }
 } INSERT BEFORE .text;

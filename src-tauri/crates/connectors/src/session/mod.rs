@@ -96,7 +96,7 @@ impl Session {
             what.check(&connector)?;
             run(connector, call).await
         };
-        self.gate.pass_method(self.sender(context), what.method(), path, run).await
+        Box::pin(self.gate.pass_method(self.sender(context), what.method(), path, run)).await
     }
 
     async fn follow(
@@ -122,6 +122,7 @@ impl Session {
     }
 }
 
+// Large futures are boxed, as rmcp copies the largest of them several times for every request.
 impl ServerHandler for Session {
     fn get_info(&self) -> ServerConfig {
         let mut capabilities = ServerCapabilities::builder()
@@ -219,9 +220,10 @@ impl ServerHandler for Session {
             }
             std::future::pending().await
         };
+        let arguments = request.arguments.unwrap_or_default();
         let reply = tokio::select! {
             biased;
-            reply = self.gate.call_tool_unparsed(sender, &request.name, request.arguments.unwrap_or_default()) => reply,
+            reply = Box::pin(self.gate.call_tool_unparsed(sender, &request.name, arguments)) => reply,
             never = reporting => never,
         };
         let result = reply.unwrap_or_else(Error::into_result);
@@ -267,7 +269,7 @@ impl ServerHandler for Session {
         context: Context,
     ) -> Result<ReadResourceResponse, ErrorData> {
         let uri = request.uri.as_str();
-        let contents = self.gate.read_resource(self.sender(&context), uri).await;
+        let contents = Box::pin(self.gate.read_resource(self.sender(&context), uri)).await;
         Ok(ReadResourceResult::new(vec![
             contents.map_err(|error| protocol_error(error, Some(uri)))?,
         ])
@@ -322,7 +324,7 @@ impl ServerHandler for Session {
         };
         self.note("subscriptions/listen", context).await;
         tokio::select! {
-            _ = futures::future::join(forward, follow) => {}
+            _ = Box::pin(futures::future::join(forward, follow)) => {}
             () = subscription.cancelled() => {}
             () = self.ended.cancelled() => {}
         }
