@@ -37,6 +37,9 @@ impl Journal {
             fs::copy(folder.join(file), aside.join(file))
                 .inspect_err(|_| drop(fs::remove_dir_all(&aside)))?;
         }
+        // Listed now, as other processes may add to them once the log works again.
+        let large_copies: Vec<_> =
+            fs::read_dir(folder.join("undo")).into_iter().flatten().flatten().collect();
 
         // Emptied in place rather than replaced, so that other processes go on with the same file.
         let damaged = Connection::open(folder.join(DATABASE))?;
@@ -50,7 +53,7 @@ impl Journal {
         // An id that a client still holds must not come to mean another change.
         fresh.execute("INSERT INTO sqlite_sequence VALUES ('activity', ?)", [now / 1_000_000])?;
         let saved = salvage::changes(&aside.join(DATABASE), &mut fresh)?;
-        for copies in fs::read_dir(folder.join("undo")).into_iter().flatten().flatten() {
+        for copies in large_copies {
             let change = copies.file_name().to_string_lossy().parse();
             if !change.is_ok_and(|change| saved.contains(&change)) {
                 create_private_dir(&aside.join("undo"))?;
