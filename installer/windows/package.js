@@ -16,7 +16,8 @@ export function buildPrograms() {
     // A fresh Windows has no Visual C++ runtime.
     run("cargo", [...prepareBuild(), "--target", target], { RUSTFLAGS: "-Ctarget-feature=+crt-static" });
   } else {
-    run(".ci/cross", ["windows", ...prepareBuild()]);
+    // MinGW's linker keeps unused code, which would put the installer past its 20 MB.
+    run(".ci/cross", ["windows", ...prepareBuild()], { CARGO_PROFILE_RELEASE_LTO: "fat" });
     if (buildFolder !== targetFolder) copy(join(buildFolder, target, "release", LOADER), join(programs, LOADER));
   }
   return programs;
