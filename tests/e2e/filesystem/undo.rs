@@ -193,7 +193,7 @@ fn a_change_is_refused_if_its_copy_would_pass_the_limit() {
 #[test]
 fn without_a_usable_log_nothing_is_changed_but_files_can_be_read() {
     let office = Office::with(&["a.txt"]);
-    office.scratch.write("hubport/data/activity.sqlite", "keine Datenbank".repeat(100));
+    office.scratch.folder("hubport/data/activity.sqlite");
     let mut client = office.full();
     refuses(
         &mut client,
